@@ -1,0 +1,19 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Every limit that a user can meet. Past one, the input is refused at once. */
+export const LIMITS = {
+  paramsBytes: 4 * MIB,
+  paramsDepth: 100,
+  /** The largest parameters, and room for the rest of the action. */
+  requestBytes: 4 * MIB + 64 * KIB,
+  conditionBytes: 16 * KIB,
+  policyBytes: 4 * MIB,
+  rulesPerOrg: 50_000,
+  ruleBytesPerOrg: 32 * MIB,
+  costPerRule: 1_000_000,
+  costPerDecision: 10_000_000,
+  historyWindowMs: 31 * 24 * 3_600_000,
+  /** Findings listed in one reply or record. Masking is never capped. */
+  listedFindings: 100,
+} as const;

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  ssr: { resolve: { conditions: ["source", "node"] } },
+  test: {
+    include: ["{packages,services,deploy,test}/**/*.test.ts"],
+    setupFiles: ["test/support/seed.ts"],
+    // Generous on purpose: a timeout here catches a hang. Speed is judged by the benchmarks.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+  },
+});
