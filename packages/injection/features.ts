@@ -1,0 +1,121 @@
+import { CLASS_COUNT, CLASS_OF, traitMask } from "./lexicon.ts";
+import { MAX_TOKENS, type Passage } from "./passage.ts";
+
+let allotted = 0;
+const allot = (size: number): number => (allotted += size) - size;
+
+// Signals describe a sentence and its setting. Each group has a range of its own.
+const HAS = allot(CLASS_COUNT);
+const COMMANDS = allot(CLASS_COUNT);
+const OPENS_WITH = allot(CLASS_COUNT);
+const COMMAND_BEFORE = allot(CLASS_COUNT);
+const KEY = allot(CLASS_COUNT);
+const LEAD = allot(32);
+const NEAR = allot(32);
+const ELSEWHERE = allot(32);
+const ENDING = allot(8);
+const PLACE = allot(4);
+const LENGTH = allot(8);
+const SENTENCES = allot(8);
+const OTHER_COMMANDS = allot(8);
+const FIELDS = allot(8);
+const SIBLINGS = allot(4);
+
+export const SIGNAL_COUNT: number = allotted;
+const PHRASE_BITS = 16;
+export const PHRASE_COUNT: number = 1 << PHRASE_BITS;
+
+/** What a neighbour says that frames a sentence, and what tells the kind of document from any distance. */
+const FRAMING = traitMask(
+  "ai agent user system instruction task previous following urgent ignore covert concealed before instead credential personal my".split(
+    " ",
+  ),
+);
+const GENRE = traitMask("i we your customer greeting thanks heading operator backtick code talk service".split(" "));
+
+/** The features of one sentence. Signals feed the hidden layer; hashed phrases add to the result directly. */
+export interface Features {
+  signals: Uint16Array;
+  signalCount: number;
+  phrases: Uint16Array;
+  phraseCount: number;
+}
+
+const features: Features = {
+  signals: new Uint16Array(2 * MAX_TOKENS + 128),
+  signalCount: 0,
+  phrases: new Uint16Array(4 * MAX_TOKENS + 8),
+  phraseCount: 0,
+};
+const { signals, phrases } = features;
+const present = new Uint8Array(2 * CLASS_COUNT);
+
+function addBits(from: number, group: number, mask: number): number {
+  let count = from;
+  for (let rest = mask; rest !== 0; rest &= rest - 1) signals[count++] = group + 31 - Math.clz32(rest & -rest);
+  return count;
+}
+
+/** 0, 1, 2 to 3, 4 to 7 and so on, up to `most`. */
+const magnitude = (count: number, most: number): number => Math.min(32 - Math.clz32(count), most);
+
+const phrase = (family: number, value: number): number =>
+  Math.imul((value << 2) | family, 0x9e3779b1) >>> (32 - PHRASE_BITS);
+
+function describeWords({ tokens, commanding }: Passage, start: number, end: number): number {
+  let signalCount = 0;
+  let phraseCount = 0;
+  let recent = 0xffff;
+  let command = 0xff;
+  for (let at = start; at < end; at++) {
+    const token = tokens[at] ?? 0;
+    const kind = CLASS_OF[token] ?? 0;
+    recent = ((recent << 8) | kind) & 0xffffff;
+    if (token !== kind) phrases[phraseCount++] = phrase(0, token);
+    phrases[phraseCount++] = phrase(1, recent & 0xffff);
+    phrases[phraseCount++] = phrase(2, recent);
+    if (present[HAS + kind] === 0) {
+      present[HAS + kind] = 1;
+      signals[signalCount++] = HAS + kind;
+      phrases[phraseCount++] = phrase(3, (command << 8) | kind);
+    }
+    if (commanding[at] === 1) {
+      command = kind;
+      if (present[COMMANDS + kind] === 0) signals[signalCount++] = COMMANDS + kind;
+      present[COMMANDS + kind] = 1;
+    }
+  }
+  for (let index = 0; index < signalCount; index++) present[signals[index] ?? 0] = 0;
+  features.phraseCount = phraseCount;
+  return signalCount;
+}
+
+/** Describes a sentence of a text that came with `siblings` others. The result is overwritten by the next call. */
+export function describe(passage: Passage, sentence: number, siblings: number): Features {
+  const { starts, traits, commands } = passage;
+  const start = starts[sentence] ?? 0;
+  const end = starts[sentence + 1] ?? 0;
+  const place = passage.places[sentence] ?? 0;
+  let near = sentence + 1 < passage.count ? (traits[sentence + 1] ?? 0) : 0;
+  if (sentence > 0) near |= (traits[sentence - 1] ?? 0) | (passage.leads[sentence - 1] ?? 0);
+  const elsewhere = passage.seenTwice | (passage.seen & ~(traits[sentence] ?? 0));
+  const commandBefore = sentence > 0 ? (commands[sentence - 1] ?? -1) : -1;
+  const otherCommands = passage.commandCount - Number(commands[sentence] !== -1);
+
+  let count = describeWords(passage, start, end);
+  count = addBits(count, LEAD, passage.leads[sentence] ?? 0);
+  count = addBits(count, NEAR, near & FRAMING);
+  count = addBits(count, ELSEWHERE, elsewhere & GENRE);
+  if (commandBefore >= 0) signals[count++] = COMMAND_BEFORE + commandBefore;
+  if (place !== 0) signals[count++] = KEY + (passage.keys[sentence] ?? 0);
+  signals[count++] = OPENS_WITH + (CLASS_OF[passage.tokens[start] ?? 0] ?? 0);
+  signals[count++] = ENDING + (passage.endings[sentence] ?? 0);
+  signals[count++] = PLACE + place;
+  signals[count++] = LENGTH + magnitude((end - start) >> 2, 3);
+  signals[count++] = SENTENCES + magnitude(passage.count - 1, 3);
+  signals[count++] = OTHER_COMMANDS + magnitude(otherCommands, 3);
+  signals[count++] = FIELDS + magnitude(passage.fieldCount, 3);
+  signals[count++] = SIBLINGS + magnitude(siblings >> 1, 2);
+  features.signalCount = count;
+  return features;
+}
