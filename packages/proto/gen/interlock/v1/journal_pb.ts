@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/journal.proto.
  */
 export const file_interlock_v1_journal: GenFile = /*@__PURE__*/
-  fileDesc("ChppbnRlcmxvY2svdjEvam91cm5hbC5wcm90bxIMaW50ZXJsb2NrLnYxIu0BCg1Db21taXRSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRrZXlzGAIgASgMEhAKCHZlcnNpb25zGAMgASgMEhMKC3ZlcmlmaWVkX2F0GAQgASgJEigKBndyaXRlcxgFIAMoCzIYLmludGVybG9jay52MS5TdGF0ZVdyaXRlEiYKB2VudHJpZXMYBiABKAsyFS5pbnRlcmxvY2sudjEuRW50cmllcxISCgpzdXBlcnNlZGVkGAcgAygEEhAKCGRlYWRsaW5lGAggASgBEg4KBndyaXRlchgJIAEoCRISCgpjbGFpbV90dXJuGAogASgIIp0BCgpTdGF0ZVdyaXRlEgsKA2tleRgBIAEoCRISCgV2YWx1ZRgCIAEoCUgAiAEBEhIKBWxhYmVsGAMgASgJSAGIAQESEwoGZHVlX2F0GAQgASgBSAKIAQESFwoKZXhwaXJlc19hdBgFIAEoAUgDiAEBQggKBl92YWx1ZUIICgZfbGFiZWxCCQoHX2R1ZV9hdEINCgtfZXhwaXJlc19hdCLjAQoHRW50cmllcxIPCgdyZWNvcmRzGAEgASgMEg0KBXR5cGVzGAIgASgMEg0KBXRpbWVzGAMgASgMEg4KBmFjdG9ycxgEIAEoDBIOCgZhZ2VudHMYBSABKAwSDQoFdG9vbHMYBiABKAwSEAoIdmVyZGljdHMYByABKAwSEAoIcnVsZV9pZHMYCCABKAwSEwoLc2Vzc2lvbl9pZHMYCSABKAwSEgoKYWN0aW9uX2lkcxgKIAEoDBIOCgZ0b3BpY3MYCyABKAwSDQoFc2FsdHMYDCABKAwSDgoGcGFyYW1zGA0gASgMItwBCg5Db21taXRSZXNwb25zZRIzCgdvdXRjb21lGAEgASgJQiLC8xgeEgljb21taXR0ZWQSBW1vdmVkEgRidXN5EgRsYXRlEhYKDmZpcnN0X3NlcXVlbmNlGAIgASgEEhMKC21hcmtfYmVmb3JlGAMgASgJEhIKCm1hcmtfYWZ0ZXIYBCABKAkSJwoFbW92ZWQYBSADKAsyGC5pbnRlcmxvY2sudjEuU3RhdGVWYWx1ZRIrCgdlYXJsaWVyGAYgAygLMhouaW50ZXJsb2NrLnYxLlN0b3JlZFJlY29yZCJICgpTdGF0ZVZhbHVlEgsKA2tleRgBIAEoCRIPCgd2ZXJzaW9uGAIgASgJEhIKBXZhbHVlGAMgASgJSACIAQFCCAoGX3ZhbHVlIjAKDFN0b3JlZFJlY29yZBIQCghzZXF1ZW5jZRgBIAEoBBIOCgZyZWNvcmQYAiABKAkiPwoRUmVhZEV2ZW50c1JlcXVlc3QSCwoDb3JnGAEgASgJEg0KBWFmdGVyGAIgASgEEg4KBnRvcGljcxgDIAEoDSJnCgZFdmVudHMSCwoDb3JnGAEgASgJEg0KBWFmdGVyGAIgASgEEg8KB3Rocm91Z2gYAyABKAQSDwoHb2Zmc2V0cxgEIAMoDRIOCgZ0b3BpY3MYBSADKA0SDwoHcmVjb3JkcxgGIAEoDCJwCgVIZWFkcxI1CglzZXF1ZW5jZXMYASADKAsyIi5pbnRlcmxvY2sudjEuSGVhZHMuU2VxdWVuY2VzRW50cnkaMAoOU2VxdWVuY2VzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgEOgI4ATLdAQoOSm91cm5hbFNlcnZpY2USQwoGQ29tbWl0EhsuaW50ZXJsb2NrLnYxLkNvbW1pdFJlcXVlc3QaHC5pbnRlcmxvY2sudjEuQ29tbWl0UmVzcG9uc2USQwoKUmVhZEV2ZW50cxIfLmludGVybG9jay52MS5SZWFkRXZlbnRzUmVxdWVzdBoULmludGVybG9jay52MS5FdmVudHMSNAoIR2V0SGVhZHMSEy5pbnRlcmxvY2sudjEuRW1wdHkaEy5pbnRlcmxvY2sudjEuSGVhZHMaC8LzGAdqb3VybmFsYgZwcm90bzM", [file_interlock_v1_common, file_interlock_v1_options]);
+  fileDesc("ChppbnRlcmxvY2svdjEvam91cm5hbC5wcm90bxIMaW50ZXJsb2NrLnYxIuIBCg1Db21taXRSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRrZXlzGAIgASgMEhAKCHZlcnNpb25zGAMgASgMEhMKC3ZlcmlmaWVkX2F0GAQgASgJEigKBndyaXRlcxgFIAMoCzIYLmludGVybG9jay52MS5TdGF0ZVdyaXRlEg8KB2NvbHVtbnMYBiADKAwSEgoKc3VwZXJzZWRlZBgHIAMoBBIQCghkZWFkbGluZRgIIAEoARIOCgZ3cml0ZXIYCSABKAkSEgoKY2xhaW1fdHVybhgKIAEoCBIKCgJhdBgLIAEoASKdAQoKU3RhdGVXcml0ZRILCgNrZXkYASABKAkSEgoFdmFsdWUYAiABKAlIAIgBARISCgVsYWJlbBgDIAEoCUgBiAEBEhMKBmR1ZV9hdBgEIAEoAUgCiAEBEhcKCmV4cGlyZXNfYXQYBSABKAFIA4gBAUIICgZfdmFsdWVCCAoGX2xhYmVsQgkKB19kdWVfYXRCDQoLX2V4cGlyZXNfYXQi3AEKDkNvbW1pdFJlc3BvbnNlEjMKB291dGNvbWUYASABKAlCIsLzGB4SCWNvbW1pdHRlZBIFbW92ZWQSBGJ1c3kSBGxhdGUSFgoOZmlyc3Rfc2VxdWVuY2UYAiABKAQSEwoLbWFya19iZWZvcmUYAyABKAkSEgoKbWFya19hZnRlchgEIAEoCRInCgVtb3ZlZBgFIAMoCzIYLmludGVybG9jay52MS5TdGF0ZVZhbHVlEisKB2VhcmxpZXIYBiADKAsyGi5pbnRlcmxvY2sudjEuU3RvcmVkUmVjb3JkIkgKClN0YXRlVmFsdWUSCwoDa2V5GAEgASgJEg8KB3ZlcnNpb24YAiABKAkSEgoFdmFsdWUYAyABKAlIAIgBAUIICgZfdmFsdWUiMAoMU3RvcmVkUmVjb3JkEhAKCHNlcXVlbmNlGAEgASgEEg4KBnJlY29yZBgCIAEoCSI/ChFSZWFkRXZlbnRzUmVxdWVzdBILCgNvcmcYASABKAkSDQoFYWZ0ZXIYAiABKAQSDgoGdG9waWNzGAMgASgNImcKBkV2ZW50cxILCgNvcmcYASABKAkSDQoFYWZ0ZXIYAiABKAQSDwoHdGhyb3VnaBgDIAEoBBIPCgdvZmZzZXRzGAQgAygNEg4KBnRvcGljcxgFIAMoDRIPCgdyZWNvcmRzGAYgASgMInAKBUhlYWRzEjUKCXNlcXVlbmNlcxgBIAMoCzIiLmludGVybG9jay52MS5IZWFkcy5TZXF1ZW5jZXNFbnRyeRowCg5TZXF1ZW5jZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAQ6AjgBMt0BCg5Kb3VybmFsU2VydmljZRJDCgZDb21taXQSGy5pbnRlcmxvY2sudjEuQ29tbWl0UmVxdWVzdBocLmludGVybG9jay52MS5Db21taXRSZXNwb25zZRJDCgpSZWFkRXZlbnRzEh8uaW50ZXJsb2NrLnYxLlJlYWRFdmVudHNSZXF1ZXN0GhQuaW50ZXJsb2NrLnYxLkV2ZW50cxI0CghHZXRIZWFkcxITLmludGVybG9jay52MS5FbXB0eRoTLmludGVybG9jay52MS5IZWFkcxoLwvMYB2pvdXJuYWxiBnByb3RvMw", [file_interlock_v1_common, file_interlock_v1_options]);
 
 /**
  * Every `bytes` field here is a list of texts, packed as `#core/packed` does, which PostgreSQL takes as it is.
@@ -51,9 +51,11 @@ export type CommitRequest = Message<"interlock.v1.CommitRequest"> & {
   writes: StateWrite[];
 
   /**
-   * @generated from field: interlock.v1.Entries entries = 6;
+   * The records, column by column; see `#journal/entry`.
+   *
+   * @generated from field: repeated bytes columns = 6;
    */
-  entries?: Entries | undefined;
+  columns: Uint8Array[];
 
   /**
    * Earlier decisions with the same action ids that the caller has already taken into account.
@@ -80,6 +82,13 @@ export type CommitRequest = Message<"interlock.v1.CommitRequest"> & {
    * @generated from field: bool claim_turn = 10;
    */
   claimTurn: boolean;
+
+  /**
+   * The time of all these records, in milliseconds since the epoch.
+   *
+   * @generated from field: double at = 11;
+   */
+  at: number;
 };
 
 /**
@@ -135,85 +144,6 @@ export const StateWriteSchema: GenMessage<StateWrite> = /*@__PURE__*/
   messageDesc(file_interlock_v1_journal, 1);
 
 /**
- * Records, column by column.
- *
- * @generated from message interlock.v1.Entries
- */
-export type Entries = Message<"interlock.v1.Entries"> & {
-  /**
-   * @generated from field: bytes records = 1;
-   */
-  records: Uint8Array;
-
-  /**
-   * @generated from field: bytes types = 2;
-   */
-  types: Uint8Array;
-
-  /**
-   * @generated from field: bytes times = 3;
-   */
-  times: Uint8Array;
-
-  /**
-   * @generated from field: bytes actors = 4;
-   */
-  actors: Uint8Array;
-
-  /**
-   * @generated from field: bytes agents = 5;
-   */
-  agents: Uint8Array;
-
-  /**
-   * @generated from field: bytes tools = 6;
-   */
-  tools: Uint8Array;
-
-  /**
-   * @generated from field: bytes verdicts = 7;
-   */
-  verdicts: Uint8Array;
-
-  /**
-   * @generated from field: bytes rule_ids = 8;
-   */
-  ruleIds: Uint8Array;
-
-  /**
-   * @generated from field: bytes session_ids = 9;
-   */
-  sessionIds: Uint8Array;
-
-  /**
-   * @generated from field: bytes action_ids = 10;
-   */
-  actionIds: Uint8Array;
-
-  /**
-   * @generated from field: bytes topics = 11;
-   */
-  topics: Uint8Array;
-
-  /**
-   * @generated from field: bytes salts = 12;
-   */
-  salts: Uint8Array;
-
-  /**
-   * @generated from field: bytes params = 13;
-   */
-  params: Uint8Array;
-};
-
-/**
- * Describes the message interlock.v1.Entries.
- * Use `create(EntriesSchema)` to create a new message.
- */
-export const EntriesSchema: GenMessage<Entries> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 2);
-
-/**
  * @generated from message interlock.v1.CommitResponse
  */
 export type CommitResponse = Message<"interlock.v1.CommitResponse"> & {
@@ -259,7 +189,7 @@ export type CommitResponse = Message<"interlock.v1.CommitResponse"> & {
  * Use `create(CommitResponseSchema)` to create a new message.
  */
 export const CommitResponseSchema: GenMessage<CommitResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 3);
+  messageDesc(file_interlock_v1_journal, 2);
 
 /**
  * @generated from message interlock.v1.StateValue
@@ -286,7 +216,7 @@ export type StateValue = Message<"interlock.v1.StateValue"> & {
  * Use `create(StateValueSchema)` to create a new message.
  */
 export const StateValueSchema: GenMessage<StateValue> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 4);
+  messageDesc(file_interlock_v1_journal, 3);
 
 /**
  * @generated from message interlock.v1.StoredRecord
@@ -308,7 +238,7 @@ export type StoredRecord = Message<"interlock.v1.StoredRecord"> & {
  * Use `create(StoredRecordSchema)` to create a new message.
  */
 export const StoredRecordSchema: GenMessage<StoredRecord> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 5);
+  messageDesc(file_interlock_v1_journal, 4);
 
 /**
  * @generated from message interlock.v1.ReadEventsRequest
@@ -337,7 +267,7 @@ export type ReadEventsRequest = Message<"interlock.v1.ReadEventsRequest"> & {
  * Use `create(ReadEventsRequestSchema)` to create a new message.
  */
 export const ReadEventsRequestSchema: GenMessage<ReadEventsRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 6);
+  messageDesc(file_interlock_v1_journal, 5);
 
 /**
  * A stretch of one organisation's chain, as published on JetStream at `interlock.events.ORG`. It has no parameters.
@@ -387,7 +317,7 @@ export type Events = Message<"interlock.v1.Events"> & {
  * Use `create(EventsSchema)` to create a new message.
  */
 export const EventsSchema: GenMessage<Events> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 7);
+  messageDesc(file_interlock_v1_journal, 6);
 
 /**
  * @generated from message interlock.v1.Heads
@@ -404,7 +334,7 @@ export type Heads = Message<"interlock.v1.Heads"> & {
  * Use `create(HeadsSchema)` to create a new message.
  */
 export const HeadsSchema: GenMessage<Heads> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_journal, 8);
+  messageDesc(file_interlock_v1_journal, 7);
 
 /**
  * @generated from service interlock.v1.JournalService

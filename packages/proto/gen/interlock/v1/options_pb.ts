@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/options.proto.
  */
 export const file_interlock_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("ChppbnRlcmxvY2svdjEvb3B0aW9ucy5wcm90bxIMaW50ZXJsb2NrLnYxIn8KBVJvdXRlEgwKBGh0dHAYASABKAkSDQoFcm9sZXMYAiADKAkSDgoGc3RhdHVzGAMgASgNEgwKBGJvZHkYBCABKAkSEQoJYm9keV90eXBlGAUgASgJEg8KB3N1YmplY3QYBiABKAkSFwoPdGltZW91dF9zZWNvbmRzGAcgASgNIqMBCgVGaWVsZBIQCghyZXF1aXJlZBgBIAEoCBIPCgdjaG9pY2VzGAIgAygJEgwKBGpzb24YAyABKAgSDgoGZm9ybWF0GAQgASgJEhIKCm1heF9sZW5ndGgYBSABKA0SEAoDbWluGAYgASgBSACIAQESEAoDbWF4GAcgASgBSAGIAQESEQoJbWF4X2l0ZW1zGAggASgNQgYKBF9taW5CBgoEX21heDo3CgVvd25lchIfLmdvb2dsZS5wcm90b2J1Zi5TZXJ2aWNlT3B0aW9ucxi4jgMgASgJUgVvd25lcjpLCgVyb3V0ZRIeLmdvb2dsZS5wcm90b2J1Zi5NZXRob2RPcHRpb25zGLiOAyABKAsyEy5pbnRlcmxvY2sudjEuUm91dGVSBXJvdXRlOkoKBWZpZWxkEh0uZ29vZ2xlLnByb3RvYnVmLkZpZWxkT3B0aW9ucxi4jgMgASgLMhMuaW50ZXJsb2NrLnYxLkZpZWxkUgVmaWVsZGIGcHJvdG8z", [file_google_protobuf_descriptor]);
+  fileDesc("ChppbnRlcmxvY2svdjEvb3B0aW9ucy5wcm90bxIMaW50ZXJsb2NrLnYxIpABCgVSb3V0ZRIMCgRodHRwGAEgASgJEg0KBXJvbGVzGAIgAygJEg4KBnN0YXR1cxgDIAEoDRIMCgRib2R5GAQgASgJEhEKCWJvZHlfdHlwZRgFIAEoCRIPCgdzdWJqZWN0GAYgASgJEhcKD3RpbWVvdXRfc2Vjb25kcxgHIAEoDRIPCgdrZXlsZXNzGAggASgIIqMBCgVGaWVsZBIQCghyZXF1aXJlZBgBIAEoCBIPCgdjaG9pY2VzGAIgAygJEgwKBGpzb24YAyABKAgSDgoGZm9ybWF0GAQgASgJEhIKCm1heF9sZW5ndGgYBSABKA0SEAoDbWluGAYgASgBSACIAQESEAoDbWF4GAcgASgBSAGIAQESEQoJbWF4X2l0ZW1zGAggASgNQgYKBF9taW5CBgoEX21heDo3CgVvd25lchIfLmdvb2dsZS5wcm90b2J1Zi5TZXJ2aWNlT3B0aW9ucxi4jgMgASgJUgVvd25lcjpLCgVyb3V0ZRIeLmdvb2dsZS5wcm90b2J1Zi5NZXRob2RPcHRpb25zGLiOAyABKAsyEy5pbnRlcmxvY2sudjEuUm91dGVSBXJvdXRlOkoKBWZpZWxkEh0uZ29vZ2xlLnByb3RvYnVmLkZpZWxkT3B0aW9ucxi4jgMgASgLMhMuaW50ZXJsb2NrLnYxLkZpZWxkUgVmaWVsZGIGcHJvdG8z", [file_google_protobuf_descriptor]);
 
 /**
  * @generated from message interlock.v1.Route
@@ -66,6 +66,13 @@ export type Route = Message<"interlock.v1.Route"> & {
    * @generated from field: uint32 timeout_seconds = 7;
    */
   timeoutSeconds: number;
+
+  /**
+   * A request on the subject needs no `Authorization` header, and counts as a platform's.
+   *
+   * @generated from field: bool keyless = 8;
+   */
+  keyless: boolean;
 };
 
 /**

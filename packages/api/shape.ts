@@ -1,0 +1,35 @@
+import { type DescField, type DescMessage, getOption } from "@bufbuild/protobuf";
+import { type Field, field as fieldOption } from "#proto/options";
+
+export interface FieldShape {
+  desc: DescField;
+  rules: Field;
+}
+
+/** A message's fields with their options, read once: reading an option decodes it anew each time. */
+export interface Shape {
+  fields: readonly FieldShape[];
+  /** By the snake_case name that JSON uses. */
+  byName: ReadonlyMap<string, FieldShape>;
+  /** The fields that hold JSON text. */
+  jsonNames: readonly string[];
+}
+
+/** A message, seen as its fields by local name. */
+export type Values = Record<string, unknown>;
+
+const shapes = new WeakMap<DescMessage, Shape>();
+
+export function shapeOf(schema: DescMessage): Shape {
+  let shape = shapes.get(schema);
+  if (shape === undefined) {
+    const fields = schema.fields.map((desc) => ({ desc, rules: getOption(desc, fieldOption) }));
+    shape = {
+      fields,
+      byName: new Map(fields.map((field) => [field.desc.name, field])),
+      jsonNames: fields.filter(({ rules }) => rules.json).map(({ desc }) => desc.name),
+    };
+    shapes.set(schema, shape);
+  }
+  return shape;
+}

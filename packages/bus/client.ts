@@ -1,0 +1,73 @@
+import { create, type DescMessage, type DescMethod, type DescMethodUnary, toBinary } from "@bufbuild/protobuf";
+import type { MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { headers, type MsgHdrs, type NatsConnection } from "@nats-io/transport-node";
+import { routeOf } from "#api/routes";
+import { asBuffer } from "#core/packed";
+import { type Caller, CallerSchema } from "#proto/common";
+import type { Traces } from "#telemetry/tracing";
+import { Requester } from "./requester.ts";
+import { methodSubject, ownerOf, serviceInbox, type ServiceName } from "./subjects.ts";
+import { CALLER, decodeReply, TRACEPARENT } from "./wire.ts";
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+
+export interface CallOptions {
+  /** On whose behalf a public method is called. */
+  caller?: Caller;
+  traces?: Traces;
+  timeoutMs?: number;
+}
+
+interface Target {
+  subject: string;
+  owner: string;
+  timeoutMs: number;
+}
+
+/** Calls the methods of other services. */
+export class BusClient {
+  readonly #requester: Requester;
+  readonly #targets = new Map<DescMethod, Target>();
+
+  constructor(connection: NatsConnection, name: ServiceName) {
+    this.#requester = new Requester(connection, serviceInbox(name));
+  }
+
+  async call<In extends DescMessage, Out extends DescMessage>(
+    method: DescMethodUnary<In, Out>,
+    request: MessageInitShape<In>,
+    options: CallOptions = {},
+  ): Promise<MessageShape<Out>> {
+    const { subject, owner, timeoutMs } = this.#target(method);
+    const body = toBinary(method.input, create(method.input, request));
+    const reply = await this.#requester.request(subject, body, options.timeoutMs ?? timeoutMs, headersFor(options));
+    return decodeReply(method.output, reply, owner);
+  }
+
+  /** Replies that were on their way when the connection dropped will never come. */
+  disconnected(): void {
+    this.#requester.failAll("the NATS connection was lost");
+  }
+
+  #target(method: DescMethod): Target {
+    let target = this.#targets.get(method);
+    if (target === undefined) {
+      target = {
+        subject: methodSubject(method),
+        owner: `the ${ownerOf(method.parent)} service`,
+        timeoutMs: (routeOf(method)?.timeoutSeconds ?? 0) * 1000 || DEFAULT_TIMEOUT_MS,
+      };
+      this.#targets.set(method, target);
+    }
+    return target;
+  }
+}
+
+function headersFor({ caller, traces = [] }: CallOptions): MsgHdrs | undefined {
+  if (caller === undefined && traces.length === 0) return undefined;
+  const all = headers();
+  if (caller !== undefined) all.set(CALLER, asBuffer(toBinary(CallerSchema, caller)).toString("base64"));
+  // A batch belongs to the trace of each action in it.
+  for (const trace of traces) all.append(TRACEPARENT, trace);
+  return all;
+}
