@@ -1,0 +1,167 @@
+import {
+  APOSTROPHE,
+  BACKSLASH,
+  EQUALS,
+  QUOTE,
+  SPACE,
+  codeAt,
+  endOfMatch,
+  isUpper,
+  matchAt,
+} from "./characters.ts";
+import { type Finding, finding } from "./finding.ts";
+import { isPlaceholder, looksRandom } from "./randomness.ts";
+import type { ContextualKind } from "./secret-formats.ts";
+import { type Telling, tellingOf } from "./secret-names.ts";
+
+const SHORTEST_PASSWORD = 6;
+const SHORTEST_KEY = 12;
+const SHORTEST_HINTED_KEY = 20;
+
+function add(kind: ContextualKind, start: number, value: string, out: Finding[]): void {
+  out.push(finding(`secret.${kind}`, start, start + value.length, value));
+}
+
+/** Words that schemas, forms and manuals put where a password would go, and paths, as in `PWD=/srv`. */
+const NO_PASSWORD =
+  /^(?:(?:my|the|new|old|user|your)?[_-]?pass(?:word|wd)?:?|pwd|string|required|optional|hidden|masked|undefined|boolean|example|~?\/[\w./-]*|[a-z]:\\.*|https?:\/\/.*)$/i;
+/** A call, an index, a member or a name that speaks of a password: code that fetches one. */
+const CODE = /[([]|->|^[&*!@:]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[&*@:]?[a-z_]*(?:pass|pwd|secret)[a-z_]*$/i;
+const PLAIN_WORDS = /^[\p{L}_-]+[.:!?]?$/u;
+const KEY_CHARACTERS = /^[\w+/=.~!@#$%^&*|:-]+$/;
+/** A URL, a path, a file, a blockchain address or a public key. */
+const NO_KEY = /^(?:\w+:\/\/|\.{0,2}\/[\w.-]*[a-z]{3}\/|0x[\da-f]{40}$|pk_(?:live|test)_)|\.[a-z]{2,4}$/i;
+const IDENTIFIER = /^[\da-f-]+$|^[a-z]+[_:/-]|[:/].*[:/].*[._-]/;
+const WORD = /^(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,2}|\d{0,8})$/;
+const MESSAGE = /^\p{Lu}|[Pp]ass|[.:]$/u;
+const UNBROKEN_MIX = /^(?=[A-Za-z]*\d)(?=\d*[A-Za-z])(?![A-Za-z]+\d{1,2}[A-Za-z]*$)[A-Za-z\d]{16,}$/;
+
+function isPassword(value: string): boolean {
+  if (value.length < SHORTEST_PASSWORD || NO_PASSWORD.test(value) || isPlaceholder(value)) return false;
+  // With spaces it is more often a form's label or message than a passphrase.
+  return !value.includes(" ") || (value.length < 100 && !MESSAGE.test(value));
+}
+
+function hasSeparatedWords(value: string): boolean {
+  return value.length < 100 && value.split(/[_./:-]+/, 32).every((part) => WORD.test(part));
+}
+
+function isKey(value: string, telling: Telling): boolean {
+  if (value.length < (telling === "hint" ? SHORTEST_HINTED_KEY : SHORTEST_KEY)) return false;
+  const head = value.slice(0, 256);
+  if (!KEY_CHARACTERS.test(head) || NO_KEY.test(head) || isPlaceholder(head) || hasSeparatedWords(value)) return false;
+  if (telling === "hint") return !IDENTIFIER.test(head) && looksRandom(head);
+  return looksRandom(head) || UNBROKEN_MIX.test(head);
+}
+
+function addIfSecret(telling: Telling, start: number, value: string, out: Finding[]): void {
+  if (telling === "password" ? isPassword(value) : isKey(value, telling)) {
+    add(telling === "hint" ? "generic" : telling, start, value, out);
+  }
+}
+
+/** Adds all of a JSON value, if its key says that it is a secret. */
+export function secretUnderKey(value: string, key: string, out: Finding[]): void {
+  const telling = tellingOf(key, key.length);
+  if (telling !== undefined) addIfSecret(telling, 0, value, out);
+}
+
+const OPERATOR = /(?:=>|:=|[:=>])[ \t]{0,16}/y;
+const QUOTED = /(\\{0,3}["'`])([^\n]{0,512}?)\1/y;
+const BARE = /[^\s"'`<>,;&\\]+/y;
+const CLOSERS = /[)}\].]{1,4}$/;
+
+/**
+ * Adds the value after the `=`, `:` or `>` at `operator`, if the name before it tells of a secret.
+ * Returns the end of the value that it read, or -1.
+ */
+export function assignedSecretAt(text: string, operator: number, out: Finding[]): number {
+  let nameEnd = operator;
+  while (operator - nameEnd < 16 && isPadding(codeAt(text, nameEnd - 1))) nameEnd--;
+  const telling = tellingOf(text, nameEnd);
+  if (telling === undefined) return -1;
+  const start = endOfMatch(OPERATOR, text, operator);
+  const quoted = matchAt(QUOTED, text, start);
+  if (quoted !== null) {
+    const [, quote = "", value = ""] = quoted;
+    addIfSecret(telling, start + quote.length, value, out);
+    return -1;
+  }
+  const from = isQuote(codeAt(text, start)) ? start + 1 : start;
+  const end = endOfMatch(BARE, text, from);
+  if (end < 0 || text.charCodeAt(from) === EQUALS || text.startsWith("[REDACTED:", from)) return -1;
+  const value = text.slice(from, end).replace(CLOSERS, "");
+  if (telling === "password") {
+    // `DB_PASSWORD=orchid` and `;Password=orchid` are settings; `password: required` and `password = entry` are not.
+    const setting = text.charCodeAt(operator) === EQUALS && start === nameEnd + 1;
+    const named = isUpper(text.charCodeAt(nameEnd - 1)) || codeAt(text, end) === 0x3b || codeAt(text, end) === 0x26;
+    if (isCode(value) || (PLAIN_WORDS.test(value) && !(setting && named) && !isMixedCase(value))) return end;
+  }
+  addIfSecret(telling, from, value, out);
+  return end;
+}
+
+function isCode(value: string): boolean {
+  return value.length > 128 || CODE.test(value);
+}
+
+function isMixedCase(value: string): boolean {
+  return value.length >= 10 && /[a-z][A-Z]{2}/.test(value) && looksRandom(value);
+}
+
+function isQuote(code: number): boolean {
+  return code === QUOTE || code === APOSTROPHE;
+}
+
+function isPadding(code: number): boolean {
+  return code === SPACE || isQuote(code) || code === BACKSLASH;
+}
+
+const SCHEME = /(?<=\b(bearer|basic|token|key|secret)(?: is)? ["'`]?)[\w+/.~-]+=*/iy;
+const LOGIN = /^[\x20-\x39\x3b-\x7e]*:[\x20-\x7e]*$/;
+
+/** Adds the long token at `start` if the word before it announces one: `Bearer …`, `--token …`, "the key is …". */
+export function announcedSecretAt(text: string, start: number, out: Finding[]): void {
+  const match = matchAt(SCHEME, text, start);
+  if (match === null) return;
+  const value = match[0].endsWith(".") ? match[0].slice(0, -1) : match[0];
+  const word = match[1]?.toLowerCase();
+  if (word === "basic") {
+    if (LOGIN.test(Buffer.from(value, "base64").toString("latin1"))) add("basic_auth", start, value, out);
+  } else if (word === "bearer") {
+    if (isKey(value, "generic")) add("bearer_token", start, value, out);
+  } else {
+    const plain = endOfMatch(AFTER_PLAIN_NAME, text, start) >= 0;
+    if (endOfMatch(AFTER_PUBLIC_NAME, text, start) < 0) addIfSecret(plain ? "generic" : "hint", start, value, out);
+  }
+}
+
+const AFTER_PLAIN_NAME = /(?<=(?:(?:api|access|auth|secret)[ _-]?(?:key|token)|: token|--token)(?: is)? ["'`]?)/iy;
+const AFTER_PUBLIC_NAME = /(?<=(?:public|page|idempotency|cache|host)[ _-](?:key|token)(?: is)? ["'`]?)/iy;
+
+const SPOKEN_PASSWORD = /(?<=[Pp])assword(?: is:?| was| to)? ["'`]?([^\s"'`]{6,64})/g;
+const LETTER_AND_DIGIT = /[A-Za-z].*\d|\d.*[A-Za-z]/;
+
+/** Adds what follows "my password is" or `--password`, where it is no ordinary word. */
+export function spokenPasswordsIn(text: string, out: Finding[]): void {
+  if (!text.includes("assword ")) return;
+  SPOKEN_PASSWORD.lastIndex = 0;
+  for (let match = SPOKEN_PASSWORD.exec(text); match !== null; match = SPOKEN_PASSWORD.exec(text)) {
+    const written = match[1] ?? "";
+    const value = written.replace(/[.,;)]{1,3}$/, "");
+    if (LETTER_AND_DIGIT.test(value) && !isCode(value)) {
+      addIfSecret("password", SPOKEN_PASSWORD.lastIndex - written.length, value, out);
+    }
+  }
+}
+
+/** The password runs to the last `@`, as people leave one unescaped. Digits before a `?` are a port. */
+const USER_INFO = /:\/\/[^\s:/"'<>?#[]{0,128}:(?!\d{1,5}[?#,])([^\s/"<>]{1,256})@(?=[\w[$%{])/y;
+
+/** Adds the password of the URL whose `://` is at `colon`. */
+export function urlPasswordAt(text: string, colon: number, out: Finding[]): void {
+  const value = matchAt(USER_INFO, text, colon)?.[1];
+  if (value === undefined) return;
+  const start = USER_INFO.lastIndex - 1 - value.length;
+  if (!isPlaceholder(value) && !NO_PASSWORD.test(value)) add("url_password", start, value, out);
+}

@@ -1,0 +1,46 @@
+import { cardAt } from "./cards.ts";
+import { codeAt, isDigit } from "./characters.ts";
+import type { Place } from "./cues.ts";
+import { DigitGroups } from "./digit-groups.ts";
+import type { Finding } from "./finding.ts";
+import { ibanAt } from "./ibans.ts";
+import { phoneAt } from "./phones.ts";
+import { ssnAt } from "./ssns.ts";
+
+/** A local phone number, the shortest value made of digits. */
+export const FEWEST_DIGITS = 7;
+const FEWEST_CARD_DIGITS = 12;
+/** No value has more groups: a card written one digit at a time. */
+const MOST_GROUPS = 19;
+
+const row = new DigitGroups();
+
+/** Adds the IBANs, cards, SSNs and phone numbers in the row of digits at `start`, and returns where it ends. */
+export function numbersAt(text: string, start: number, place: Place, out: Finding[]): number {
+  const ibanEnd = ibanAt(text, start, out);
+  if (ibanEnd >= 0) return ibanEnd;
+  if (!isDigit(codeAt(text, start + 1)) && !isDigit(codeAt(text, start + 2)) && !isDigit(codeAt(text, start + 3))) {
+    return start + 1;
+  }
+  for (let from = start, fresh = true; ; ) {
+    row.read(text, from, place);
+    if (row.total < FEWEST_DIGITS) return row.end(row.count - 1);
+    const limit = row.isFull ? row.count - MOST_GROUPS - 1 : row.count;
+    let group = 0;
+    while (group < limit) {
+      const last = valueAt(group, fresh, out);
+      fresh = last >= 0;
+      group = Math.max(group, last) + 1;
+    }
+    if (!row.isFull || group === row.count) return row.end(row.count - 1);
+    from = row.start(group);
+  }
+}
+
+function valueAt(group: number, fresh: boolean, out: Finding[]): number {
+  // Inside a row, only a value with a shape of its own can be told from its neighbours.
+  if (!fresh && row.size(group) < 3) return -1;
+  let last = row.total >= FEWEST_CARD_DIGITS ? cardAt(row, group, fresh, out) : -1;
+  if (last < 0) last = ssnAt(row, group, out);
+  return last < 0 ? phoneAt(row, group, fresh, out) : last;
+}

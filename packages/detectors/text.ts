@@ -1,0 +1,119 @@
+import { SHORTEST_BASE64, endOfBase64 } from "./base64.ts";
+import { AT, COLON, SLASH, codeAt, isAlphanumeric, isDigit, isJoiner } from "./characters.ts";
+import { NOWHERE, type Place } from "./cues.ts";
+import { emailAt } from "./emails.ts";
+import { type Finding, relocate } from "./finding.ts";
+import {
+  announcedSecretAt,
+  assignedSecretAt,
+  secretUnderKey,
+  spokenPasswordsIn,
+  urlPasswordAt,
+} from "./named-secrets.ts";
+import { numbersAt } from "./numbers.ts";
+import { joinReadings, settle } from "./overlaps.ts";
+import { prefixedSecretAt } from "./prefixed-secrets.ts";
+import { privateKeysIn } from "./private-keys.ts";
+import { isVeil, unveil } from "./unveil.ts";
+
+/** Nothing that we look for is shorter: `a@b.co`. */
+export const SHORTEST_VALUE = 6;
+
+/** What the text pass hands up to its caller, who knows of JSON and of the injection score. */
+export interface Decodings {
+  /** Gives the findings in text that was base64. Absent inside base64: only one level is decoded. */
+  base64: ((decoded: string, place: Place) => Finding[]) | undefined;
+  /** Told of text that was mostly escapes. */
+  unescaped(decoded: string): void;
+}
+
+// What each ASCII character means to the pass. A token is a run of the first two kinds.
+const TOKEN = 0;
+const DIGIT = 1;
+const PLAIN = 2;
+const SIGN = 3;
+const VEIL = 4;
+
+const KINDS = Uint8Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  if (isDigit(code)) return DIGIT;
+  if (isAlphanumeric(code) || isJoiner(code) || character === "$") return TOKEN;
+  if ("@:=>".includes(character)) return SIGN;
+  return "%\\\x7f".includes(character) || (code < 0x20 && !"\t\n\r".includes(character)) ? VEIL : PLAIN;
+});
+
+/** Looks at each part of a long token for a credential or base64, and returns how far it has read. */
+function readToken(text: string, start: number, end: number, place: Place, to: Decodings, out: Finding[]): number {
+  if (start > 0) announcedSecretAt(text, start, out);
+  let index = start;
+  while (index <= end - SHORTEST_BASE64) {
+    let next = prefixedSecretAt(text, index, out);
+    if (next < 0 && to.base64 !== undefined && (next = endOfBase64(text, index)) >= 0) {
+      for (const found of to.base64(Buffer.from(text.slice(index, next), "base64").toString(), place)) {
+        relocate(found, index, next);
+        found.quote = "";
+        found.inKey = false;
+        out.push(found);
+      }
+    }
+    if (next > index) index = next;
+    if (index >= end) return index;
+    while (index < end && isAlphanumeric(text.charCodeAt(index))) index++;
+    index++;
+  }
+  return end;
+}
+
+/** The one pass over a text, which calls a detector only where its value could be. Returns whether it met a veil. */
+function read(text: string, place: Place, to: Decodings, out: Finding[]): boolean {
+  const first = out.length;
+  const { length } = text;
+  let veiled = false;
+  let token = 0;
+  // How far each detector has read, so that none reads anything twice.
+  let numbersEnd = 0;
+  let tokensEnd = 0;
+  let assignmentEnd = 0;
+  for (let index = 0; index < length; index++) {
+    const code = text.charCodeAt(index);
+    const kind = code < 128 ? (KINDS[code] ?? PLAIN) : VEIL;
+    if (kind === TOKEN) continue;
+    if (kind === DIGIT) {
+      if (index >= numbersEnd) numbersEnd = numbersAt(text, index, place, out);
+      continue;
+    }
+    if (index - token >= SHORTEST_BASE64 && index > tokensEnd) {
+      tokensEnd = readToken(text, Math.max(token, tokensEnd), index, place, to, out);
+    }
+    token = index + 1;
+    if (kind === PLAIN) continue;
+    if (kind === VEIL) veiled ||= isVeil(text, index, code);
+    else if (code === AT) emailAt(text, index, place, out);
+    else if (code === COLON && codeAt(text, index + 1) === SLASH) urlPasswordAt(text, index, out);
+    else if (index >= assignmentEnd) assignmentEnd = assignedSecretAt(text, index, out);
+  }
+  if (length - token >= SHORTEST_BASE64) readToken(text, Math.max(token, tokensEnd), length, place, to, out);
+  if (length > SHORTEST_BASE64) spokenPasswordsIn(text, out);
+  if (length > 60) privateKeysIn(text, out);
+  if (place !== NOWHERE) secretUnderKey(text, place.key, out);
+  if (out.length > first + 1) settle(out, first);
+  return veiled;
+}
+
+/**
+ * Adds the findings in plain text, in order. Text with escapes or odd characters is read twice, as written and
+ * decoded, since either reading can hide a value: `%4111…` in a LIKE pattern is no escape.
+ */
+export function findInText(text: string, place: Place, to: Decodings, out: Finding[]): void {
+  const first = out.length;
+  if (!read(text, place, to, out)) return;
+  const { text: plain, starts, widths } = unveil(text);
+  if (plain.length < text.length * 0.9) to.unescaped(plain);
+  const decoded: Finding[] = [];
+  read(plain, place, to, decoded);
+  if (decoded.length === 0) return;
+  for (const found of decoded) {
+    relocate(found, starts[found.from] ?? 0, (starts[found.to - 1] ?? 0) + (widths[found.to - 1] ?? 0));
+  }
+  joinReadings(out.splice(first), decoded, out);
+}
