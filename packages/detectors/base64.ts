@@ -61,7 +61,7 @@ export function endOfBase64(text: string, start: number): number {
   }
   let end = endOfLine(text, textEnd);
   const width = end - start;
-  for (let length = width; length === width && width >= SHORTEST_WRAPPED_LINE && width % 4 === 0; ) {
+  for (let length = width; length === width && width >= SHORTEST_WRAPPED_LINE && width % 4 === 0;) {
     const newline = codeAt(text, end) === RETURN ? end + 1 : end;
     if (codeAt(text, newline) !== NEWLINE) break;
     const lineEnd = endOfLine(text, newline + 1);

@@ -84,7 +84,9 @@ function standsApart(row: DigitGroups, first: number, last: number): boolean {
 
 function isCard(row: DigitGroups, first: number, last: number, digits: string): boolean {
   if (first < last && !isPrinted(row, first, last)) {
-    return row.cue === "card" || (first === 0 && last === row.count - 1 && isEvenlySplit(row) && COMMONEST.test(digits));
+    return (
+      row.cue === "card" || (first === 0 && last === row.count - 1 && isEvenlySplit(row) && COMMONEST.test(digits))
+    );
   }
   if (COMMONEST.test(digits) || row.cue === "card") return true;
   if (row.cue === "other") return false;
@@ -114,7 +116,8 @@ export function cardAt(row: DigitGroups, first: number, fresh: boolean, out: Fin
   for (let last = first, length = 0; last < row.count; last++) {
     length += row.size(last);
     if (length > LONGEST || (last > first && !continues(row.separator(last), separator))) break;
-    if (length < SHORTEST || !hasIssuer(row.text, start, length) || !passesLuhn(row.text, start, row.end(last))) continue;
+    if (length < SHORTEST || !hasIssuer(row.text, start, length) || !passesLuhn(row.text, start, row.end(last)))
+      continue;
     if (!standsApart(row, first, last)) continue;
     const digits = row.digits(first, last);
     if (!isCard(row, first, last, digits)) continue;

@@ -77,7 +77,7 @@ function lastCue(text: string, end: number): Cue | undefined {
       index--;
       continue;
     }
-    for (let startsWord = false; !startsWord; ) {
+    for (let startsWord = false; !startsWord;) {
       hash = mix(hash, code);
       const before = --index < limit ? -1 : text.charCodeAt(index);
       startsWord = !(isLetter(before) || isForeignLetter(before)) || (isUpper(code) && isLower(before));

@@ -1,16 +1,4 @@
-import {
-  CLOSE,
-  DASH,
-  DOT,
-  OPEN,
-  PLUS,
-  SLASH,
-  SPACE,
-  ZERO,
-  codeAt,
-  isAlphanumeric,
-  isDigit,
-} from "./characters.ts";
+import { CLOSE, DASH, DOT, OPEN, PLUS, SLASH, SPACE, ZERO, codeAt, isAlphanumeric, isDigit } from "./characters.ts";
 import { type Cue, NOWHERE, type Place, cueFor } from "./cues.ts";
 
 /** A longer row of groups is read in overlapping parts, so that memory stays constant. */
@@ -34,7 +22,7 @@ export class DigitGroups {
     let count = 0;
     let total = 0;
     let separator = 0;
-    for (let index = start; count < CAPACITY; ) {
+    for (let index = start; count < CAPACITY;) {
       const first = index;
       while (isDigit(codeAt(text, index))) index++;
       this.#starts[count] = first;

@@ -4,8 +4,8 @@ import type { Finding } from "./finding.ts";
 import { maskForReply } from "./mask.ts";
 import { SHORTEST_VALUE } from "./text.ts";
 
-/** Adds the findings in one decoded key, string or number, in order and with spans within it. */
-export type Visit = (text: string, place: Place, role: "key" | "string" | "number", out: Finding[]) => void;
+/** Adds to `out` the findings in one decoded key, string or number, in order and with spans within it. */
+export type Visit = (text: string, place: Place, role: "key" | "string" | "number") => void;
 
 /** Deeper than any parameters that are accepted. Past it, the text is not read as JSON. */
 const DEEPEST = 256;
@@ -152,9 +152,9 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       if (expectsKey) {
         level.key = level.alias !== "" && (text === "value" || text === "Value") ? level.alias : text;
         level.shownKey = text;
-        if (text.length >= SHORTEST_VALUE) visit(text, NOWHERE, "key", out);
+        if (text.length >= SHORTEST_VALUE) visit(text, NOWHERE, "key");
       } else {
-        visit(text, level, "string", out);
+        visit(text, level, "string");
         if (isNameKey(level.shownKey)) level.alias = text;
       }
       if (out.length > first) {
@@ -184,7 +184,7 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       const start = index;
       while (isNumberCharacter(codeAt(json, index + 1))) index++;
       if (!endsValue(json, index + 1)) return false;
-      if (index + 1 - start >= SHORTEST_VALUE) visit(json.slice(start, index + 1), level, "number", out);
+      if (index + 1 - start >= SHORTEST_VALUE) visit(json.slice(start, index + 1), level, "number");
       for (let each = first; each < out.length; each++) {
         Object.assign(out[each] ?? {}, { path: pathOf(level), from: start, to: index + 1, quote: '"' });
       }

@@ -1,14 +1,4 @@
-import {
-  APOSTROPHE,
-  BACKSLASH,
-  EQUALS,
-  QUOTE,
-  SPACE,
-  codeAt,
-  endOfMatch,
-  isUpper,
-  matchAt,
-} from "./characters.ts";
+import { APOSTROPHE, BACKSLASH, EQUALS, QUOTE, SPACE, codeAt, endOfMatch, isUpper, matchAt } from "./characters.ts";
 import { type Finding, finding } from "./finding.ts";
 import { isPlaceholder, looksRandom } from "./randomness.ts";
 import type { ContextualKind } from "./secret-formats.ts";

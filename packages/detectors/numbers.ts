@@ -22,7 +22,7 @@ export function numbersAt(text: string, start: number, place: Place, out: Findin
   if (!isDigit(codeAt(text, start + 1)) && !isDigit(codeAt(text, start + 2)) && !isDigit(codeAt(text, start + 3))) {
     return start + 1;
   }
-  for (let from = start, fresh = true; ; ) {
+  for (let from = start, fresh = true; ;) {
     row.read(text, from, place);
     if (row.total < FEWEST_DIGITS) return row.end(row.count - 1);
     const limit = row.isFull ? row.count - MOST_GROUPS - 1 : row.count;

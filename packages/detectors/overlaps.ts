@@ -49,7 +49,10 @@ export function joinReadings(literal: readonly Finding[], decoded: readonly Find
     while ((decoded[next]?.to ?? Infinity) <= found.from) next++;
     const rival = decoded[next];
     if (rival === undefined || rival.from >= found.to) out.push(found);
-    else if (isProtected(found.class) && !(isProtected(rival.class) && rival.from <= found.from && rival.to >= found.to)) {
+    else if (
+      isProtected(found.class) &&
+      !(isProtected(rival.class) && rival.from <= found.from && rival.to >= found.to)
+    ) {
       out.push(found);
     }
   }

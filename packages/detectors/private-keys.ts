@@ -18,7 +18,7 @@ export function privateKeysIn(text: string, out: Finding[]): void {
     let end = HEADER.lastIndex;
     let body = 0;
     // Without a footer, short words after the last long line are prose.
-    for (let index = end, shortLines = 0; shortLines < 4; ) {
+    for (let index = end, shortLines = 0; shortLines < 4;) {
       index = endOfMatch(BREAK, text, index);
       const footerEnd = endOfMatch(FOOTER, text, index);
       if (footerEnd >= 0) {
@@ -34,7 +34,8 @@ export function privateKeysIn(text: string, out: Finding[]): void {
       } else shortLines += fieldEnd < 0 ? 1 : 0.5;
       index = lineEnd;
     }
-    if (body >= SHORTEST_BODY) out.push(finding("secret.private_key", header.index, end, text.slice(header.index, end)));
+    if (body >= SHORTEST_BODY)
+      out.push(finding("secret.private_key", header.index, end, text.slice(header.index, end)));
     HEADER.lastIndex = end;
   }
 }

@@ -38,7 +38,8 @@ function bitsIn(bits: number): number {
 }
 
 const REFERENCE = /^(?:\$[{(]|\$[A-Z_][A-Z\d_]*$|\$[A-Za-z_:]+$|[#%]?\{|<|\[|%\(|%\w+%$|%[sdv]$|(?:env|op|vault|arn):)/;
-const STAND_IN = /x{6}|\*{3}|•{3}|\.{3}|…|\[REDACTED:|^(?:your|insert|replace|enter)[_ -]|[_-]here$|placeholder|redacted/i;
+const STAND_IN =
+  /x{6}|\*{3}|•{3}|\.{3}|…|\[REDACTED:|^(?:your|insert|replace|enter)[_ -]|[_-]here$|placeholder|redacted/i;
 
 /** Whether a value only stands in for a secret: `${API_KEY}`, `<your-token>`, `xxxxxxxx`, a mask. */
 export function isPlaceholder(value: string): boolean {

@@ -8,62 +8,66 @@ const DEEPEST_NESTING = 4;
 /** A shorter key is a name, and cannot hold a sentence. */
 const SHORTEST_SCORED_KEY = 24;
 
-/** Reads one input through its layers of JSON and base64, and gathers the decoded strings as it goes. */
+/** Reads one input through its layers of JSON and base64, and gathers what a model would read as it goes. */
 export class Reader implements Decodings {
-  /** What a model would read, for the injection score. */
+  /** For the injection score: each string whole, since its structure is evidence, and what was decoded from it. */
   readonly texts: string[] = [];
-  base64: Decodings["base64"] = (decoded, place) => {
-    const { base64 } = this;
-    const findings: Finding[] = [];
-    this.base64 = undefined;
-    this.readText(decoded, place, findings);
-    this.base64 = base64;
-    return findings;
-  };
+  inBase64: boolean = false;
   #nesting = 0;
+
+  /** Adds the findings in JSON text, with their paths. What turns out not to be JSON is read as text. */
+  readJson(json: string, out: Finding[]): void {
+    const visit: Visit = (text, place, role) => {
+      if (role === "string" || (role === "key" && text.length >= SHORTEST_SCORED_KEY)) this.readText(text, place, out);
+      else findInText(text, place, this, out);
+    };
+    if (findInJson(json, NOWHERE, visit, out)) return;
+    out.length = 0;
+    this.texts.splice(0, Infinity, json);
+    findInText(json, NOWHERE, this, out);
+  }
+
+  /** Adds the findings in a text, which may itself be JSON, with spans within it. */
+  readText(text: string, place: Place, out: Finding[]): void {
+    this.texts.push(text);
+    this.#read(text, place, out);
+  }
+
+  base64(decoded: string, place: Place): Finding[] {
+    const findings: Finding[] = [];
+    this.inBase64 = true;
+    this.readText(decoded, place, findings);
+    this.inBase64 = false;
+    return findings;
+  }
 
   unescaped(decoded: string): void {
     this.texts.push(decoded);
   }
 
-  /** Adds the findings in JSON text, with their paths. What turns out not to be JSON is read as text. */
-  readJson(json: string, out: Finding[]): void {
-    if (!this.#tryJson(json, NOWHERE, out)) this.#readPlain(json, NOWHERE, out);
+  #read(text: string, place: Place, out: Finding[]): void {
+    if (text.length < SHORTEST_VALUE) return;
+    if (this.#nesting < DEEPEST_NESTING && startsAsJson(text) && this.#readNested(text, place, out)) return;
+    findInText(text, place, this, out);
   }
 
-  /** Adds the findings in a text, which may itself be JSON, with spans within it. */
-  readText(text: string, place: Place, out: Finding[]): void {
-    const first = out.length;
-    if (this.#nesting < DEEPEST_NESTING && startsAsJson(text) && this.#tryJson(text, place, out)) {
-      for (const found of out.slice(first)) {
-        relocate(found, found.from, found.to);
-        found.path = "";
-      }
-    } else this.#readPlain(text, place, out);
-  }
-
-  #readPlain(text: string, place: Place, out: Finding[]): void {
-    this.texts.push(text);
-    if (text.length >= SHORTEST_VALUE) findInText(text, place, this, out);
-  }
-
-  #tryJson(json: string, place: Place, out: Finding[]): boolean {
-    const findings = out.length;
+  #readNested(json: string, outer: Place, out: Finding[]): boolean {
+    const findings: Finding[] = [];
     const texts = this.texts.length;
     this.#nesting++;
-    const isJson = findInJson(json, place, this.#visit, out);
+    const isJson = findInJson(json, outer, (text, place) => this.#read(text, place, findings), findings);
     this.#nesting--;
     if (!isJson) {
-      out.length = findings;
       this.texts.length = texts;
+      return false;
     }
-    return isJson;
+    for (const found of findings) {
+      relocate(found, found.from, found.to);
+      found.path = "";
+      out.push(found);
+    }
+    return true;
   }
-
-  readonly #visit: Visit = (text, place, role, out) => {
-    if (role === "string" || (role === "key" && text.length >= SHORTEST_SCORED_KEY)) this.readText(text, place, out);
-    else findInText(text, place, this, out);
-  };
 }
 
 /** The findings in a text, without an injection score. Importing it from here does not load the model. */

@@ -8,7 +8,8 @@ const LONGEST_NAME = 64;
 /** Three letters that every telling name holds. A table of them dismisses other names without making a string. */
 const TRIGRAMS = new Uint8Array(1 << 15);
 for (const trigram of ["pas", "pwd", "sec", "tok", "key", "aut", "cre", "sig", "coo"]) {
-  TRIGRAMS[((trigram.charCodeAt(0) & 31) << 10) | ((trigram.charCodeAt(1) & 31) << 5) | (trigram.charCodeAt(2) & 31)] = 1;
+  TRIGRAMS[((trigram.charCodeAt(0) & 31) << 10) | ((trigram.charCodeAt(1) & 31) << 5) | (trigram.charCodeAt(2) & 31)] =
+    1;
 }
 
 const WORD_BREAK = /(?<=[a-z\d])(?=[A-Z])|[-.]/g;

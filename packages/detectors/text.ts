@@ -21,8 +21,10 @@ export const SHORTEST_VALUE = 6;
 
 /** What the text pass hands up to its caller, who knows of JSON and of the injection score. */
 export interface Decodings {
-  /** Gives the findings in text that was base64. Absent inside base64: only one level is decoded. */
-  base64: ((decoded: string, place: Place) => Finding[]) | undefined;
+  /** Only one level of base64 is decoded. */
+  readonly inBase64: boolean;
+  /** Gives the findings in text that was base64. */
+  base64(decoded: string, place: Place): Finding[];
   /** Told of text that was mostly escapes. */
   unescaped(decoded: string): void;
 }
@@ -48,7 +50,7 @@ function readToken(text: string, start: number, end: number, place: Place, to: D
   let index = start;
   while (index <= end - SHORTEST_BASE64) {
     let next = prefixedSecretAt(text, index, out);
-    if (next < 0 && to.base64 !== undefined && (next = endOfBase64(text, index)) >= 0) {
+    if (next < 0 && !to.inBase64 && (next = endOfBase64(text, index)) >= 0) {
       for (const found of to.base64(Buffer.from(text.slice(index, next), "base64").toString(), place)) {
         relocate(found, index, next);
         found.quote = "";
