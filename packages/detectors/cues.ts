@@ -12,8 +12,10 @@ export interface Place {
 
 export const NOWHERE: Place = { key: "", parentKey: "" };
 
-/** A `filler` can stand between a label and its number: "order number is". */
-const WORDS: Record<Exclude<Cue, "none"> | "filler", string> = {
+/** `number` and `filler` can stand between a label and its value. An `owner` makes "my number is" a phone's. */
+type Meaning = Exclude<Cue, "none"> | "number" | "filler" | "owner";
+
+const WORDS: Record<Meaning, string> = {
   card: `card cards cardnumber cardno cardnum creditcard debitcard cc ccn ccnum ccnumber pan visa mastercard amex
     maestro discover diners jcb unionpay rupay credit debit carte tarjeta cartão cartao carta karte kreditkarte
     kartennummer kreditkartennummer карта карты 卡号 用卡 カー 카드`,
@@ -28,7 +30,9 @@ const WORDS: Record<Exclude<Cue, "none"> | "filler", string> = {
     part item model product ticket case policy claim license licence passport transaction txn confirmation booking
     zip postal code version build timestamp time date created updated amount total balance price size bytes count
     ip port pid hash seed doi issn pages pp patent ein vat npi mrn pin`,
-  filler: "number numbers num no nr is was of value values home work primary secondary main national raw digits",
+  number: "number numbers",
+  owner: "my his her your our their",
+  filler: "new num no nr is was of value values home work primary secondary main national raw digits",
 };
 
 /** A label further away than this is about something else. */
@@ -45,8 +49,8 @@ function mix(hash: number, code: number): number {
   return Math.imul(hash ^ fold(code), 0x01000193) & 0x3fffffff;
 }
 
-const MEANINGS = new Map<number, Cue | "filler">();
-for (const [meaning, words] of Object.entries(WORDS) as [Cue | "filler", string][]) {
+const MEANINGS = new Map<number, Meaning>();
+for (const [meaning, words] of Object.entries(WORDS) as [Meaning, string][]) {
   for (const word of words.split(/\s+/)) {
     let hash = 1;
     for (let index = word.length - 1; index >= 0; index--) hash = mix(hash, word.charCodeAt(index));
@@ -61,6 +65,7 @@ for (const [meaning, words] of Object.entries(WORDS) as [Cue | "filler", string]
 function lastCue(text: string, end: number): Cue | undefined {
   const limit = Math.max(0, end - REACH);
   let adjacent = true;
+  let saysNumber = false;
   let index = end - 1;
   while (index >= limit) {
     let code = text.charCodeAt(index);
@@ -68,7 +73,7 @@ function lastCue(text: string, end: number): Cue | undefined {
     if (code >= 0x3040) {
       // These scripts put no spaces between words, so their cues are pairs of characters.
       const meaning = MEANINGS.get(mix(mix(hash, code), codeAt(text, --index)));
-      if (meaning !== undefined && meaning !== "filler") return meaning;
+      if (meaning === "card" || meaning === "phone") return meaning;
       continue;
     }
     if (!isLetter(code) && !isForeignLetter(code)) {
@@ -84,8 +89,11 @@ function lastCue(text: string, end: number): Cue | undefined {
       code = before;
     }
     const meaning = MEANINGS.get(hash);
-    if (meaning === "filler") continue;
-    if (meaning !== undefined && (adjacent || meaning !== "other")) return meaning;
+    saysNumber ||= meaning === "number";
+    if (meaning === "filler" || meaning === "number") continue;
+    if (meaning === "owner") {
+      if (adjacent && saysNumber) return "call";
+    } else if (meaning !== undefined && (adjacent || meaning !== "other")) return meaning;
     adjacent = false;
   }
   return adjacent ? undefined : "none";

@@ -17,19 +17,19 @@ export class DigitGroups {
   #cuedAt = -1;
   #cue: Cue = "none";
 
-  /** Reads the row that starts with the digit at `start`. */
-  read(text: string, start: number, place: Place): void {
+  /** Reads the row that starts with the digit at `start`. Up to `known`, it is known to be digits. */
+  read(text: string, start: number, known: number, place: Place): void {
     let count = 0;
     let total = 0;
     let separator = 0;
-    for (let index = start; count < CAPACITY;) {
-      const first = index;
-      while (isDigit(codeAt(text, index))) index++;
+    for (let first = start, index = known; count < CAPACITY; first = index) {
+      let next = codeAt(text, index);
+      while (isDigit(next)) next = codeAt(text, ++index);
       this.#starts[count] = first;
       this.#ends[count] = index;
       this.#separators[count++] = separator;
       total += index - first;
-      separator = codeAt(text, index);
+      separator = next;
       if (!isSeparator(separator)) break;
       const width = separatorWidth(text, index, separator);
       if (width === 0) break;
@@ -115,7 +115,7 @@ function isGap(separator: number): boolean {
   return separator === SPACE || separator === SLASH || separator === PLUS || separator === OPEN;
 }
 
-function isSeparator(code: number): boolean {
+export function isSeparator(code: number): boolean {
   return code === SPACE || (code >= OPEN && code <= SLASH && code !== 0x2a && code !== 0x2c);
 }
 
@@ -126,7 +126,7 @@ function separatorWidth(text: string, index: number, first: number): number {
   const third = codeAt(text, index + 2);
   if (first === CLOSE) return (second === SPACE || second === DASH || second === DOT) && isDigit(third) ? 2 : 0;
   if (second === OPEN || (first === SPACE && second === SPACE)) return isDigit(third) ? 2 : 0;
-  const spaced = first === SPACE && (second === DASH || second === SLASH) && third === SPACE;
+  const spaced = first === SPACE && second === DASH && third === SPACE;
   return spaced && isDigit(codeAt(text, index + 3)) ? 3 : 0;
 }
 

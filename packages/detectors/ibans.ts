@@ -18,6 +18,7 @@ import { type Finding, finding } from "./finding.ts";
 interface Country {
   length: number;
   account: RegExp;
+  digitsOnly: boolean;
 }
 
 function countryIndex(first: number, second: number): number {
@@ -27,7 +28,11 @@ function countryIndex(first: number, second: number): number {
 const COUNTRIES = Array.from<Country | undefined>({ length: 1024 });
 for (const [code, { chars, bban_regexp: account }] of Object.entries(countrySpecs)) {
   if (chars === undefined || account === undefined) continue;
-  COUNTRIES[countryIndex(code.charCodeAt(0), code.charCodeAt(1))] = { length: chars, account: new RegExp(account) };
+  COUNTRIES[countryIndex(code.charCodeAt(0), code.charCodeAt(1))] = {
+    length: chars,
+    account: new RegExp(account),
+    digitsOnly: !account.includes("A"),
+  };
 }
 
 const AFTER_LABEL = /(?<=iban)/iy;
@@ -58,7 +63,7 @@ export function ibanAt(text: string, check: number, out: Finding[]): number {
     let code = codeAt(text, end++);
     if (isSeparator(code)) code = codeAt(text, end++);
     if (code === SPACE) code = codeAt(text, end++);
-    if (!isAlphanumeric(code)) return -1;
+    if (!isDigit(code) && (country.digitsOnly || !isLetter(code))) return -1;
     remainder = carry(remainder, code);
   }
   remainder = carry(carry(remainder, first), second);

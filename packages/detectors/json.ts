@@ -182,11 +182,17 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       expectsKey = false;
     } else if (isDigit(code) || code === DASH) {
       const start = index;
+      while (isDigit(codeAt(json, index + 1))) index++;
+      const wholeDigits = index + 1 - start;
       while (isNumberCharacter(codeAt(json, index + 1))) index++;
       if (!endsValue(json, index + 1)) return false;
-      if (index + 1 - start >= SHORTEST_VALUE) visit(json.slice(start, index + 1), level, "number");
-      for (let each = first; each < out.length; each++) {
-        Object.assign(out[each] ?? {}, { path: pathOf(level), from: start, to: index + 1, quote: '"' });
+      if (wholeDigits >= SHORTEST_VALUE) visit(json.slice(start, index + 1), level, "number");
+      if (out.length === first) continue;
+      for (const found of out.slice(first)) {
+        found.path = pathOf(level);
+        found.from = start;
+        found.to = index + 1;
+        found.quote = '"';
       }
     } else {
       const length = json.startsWith("false", index) ? 5 : 4;

@@ -148,10 +148,11 @@ export function spokenPasswordsIn(text: string, out: Finding[]): void {
 /** The password runs to the last `@`, as people leave one unescaped. Digits before a `?` are a port. */
 const USER_INFO = /:\/\/[^\s:/"'<>?#[]{0,128}:(?!\d{1,5}[?#,])([^\s/"<>]{1,256})@(?=[\w[$%{])/y;
 
-/** Adds the password of the URL whose `://` is at `colon`. */
-export function urlPasswordAt(text: string, colon: number, out: Finding[]): void {
+/** Adds the password of the URL whose `://` is at `colon`, and returns the end of the login, or -1. */
+export function urlPasswordAt(text: string, colon: number, out: Finding[]): number {
   const value = matchAt(USER_INFO, text, colon)?.[1];
-  if (value === undefined) return;
+  if (value === undefined) return -1;
   const start = USER_INFO.lastIndex - 1 - value.length;
   if (!isPlaceholder(value) && !NO_PASSWORD.test(value)) add("url_password", start, value, out);
+  return USER_INFO.lastIndex;
 }

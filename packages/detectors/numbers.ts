@@ -1,29 +1,30 @@
 import { cardAt } from "./cards.ts";
-import { codeAt, isDigit } from "./characters.ts";
+import { codeAt } from "./characters.ts";
 import type { Place } from "./cues.ts";
-import { DigitGroups } from "./digit-groups.ts";
+import { DigitGroups, isSeparator } from "./digit-groups.ts";
 import type { Finding } from "./finding.ts";
 import { ibanAt } from "./ibans.ts";
 import { phoneAt } from "./phones.ts";
 import { ssnAt } from "./ssns.ts";
 
 /** A local phone number, the shortest value made of digits. */
-export const FEWEST_DIGITS = 7;
+const FEWEST_DIGITS = 7;
 const FEWEST_CARD_DIGITS = 12;
 /** No value has more groups: a card written one digit at a time. */
 const MOST_GROUPS = 19;
 
 const row = new DigitGroups();
 
-/** Adds the IBANs, cards, SSNs and phone numbers in the row of digits at `start`, and returns where it ends. */
-export function numbersAt(text: string, start: number, place: Place, out: Finding[]): number {
-  const ibanEnd = ibanAt(text, start, out);
+/**
+ * Adds the IBANs, cards, SSNs and phone numbers in the row of digits whose first group runs from `start` to `end`,
+ * and returns where the row ends.
+ */
+export function numbersAt(text: string, start: number, end: number, place: Place, out: Finding[]): number {
+  const ibanEnd = end - start >= 2 ? ibanAt(text, start, out) : -1;
   if (ibanEnd >= 0) return ibanEnd;
-  if (!isDigit(codeAt(text, start + 1)) && !isDigit(codeAt(text, start + 2)) && !isDigit(codeAt(text, start + 3))) {
-    return start + 1;
-  }
+  if (end - start < FEWEST_DIGITS && !isSeparator(codeAt(text, end))) return end;
   for (let from = start, fresh = true; ;) {
-    row.read(text, from, place);
+    row.read(text, from, from === start ? end : from, place);
     if (row.total < FEWEST_DIGITS) return row.end(row.count - 1);
     const limit = row.isFull ? row.count - MOST_GROUPS - 1 : row.count;
     let group = 0;

@@ -9,11 +9,9 @@ function inOrder(a: Finding, b: Finding): number {
 
 /** Whether `inner`, which starts within `outer`, is only another reading of the same characters. */
 function isEcho(outer: Finding, inner: Finding): boolean {
-  // The `password@host` of a URL.
-  if (inner.class === EMAIL && outer.class === "secret.url_password") return true;
   if (inner.to > outer.to) return false;
   // All that one run of base64 holds shares its span.
-  if (inner.from === outer.from && inner.to === outer.to && inner.value !== outer.value) return false;
+  if (inner.from === outer.from && inner.to === outer.to && !outer.value.includes(inner.value)) return false;
   if (inner.class === PHONE || inner.class === EMAIL) return true;
   return inner.class === outer.class || (isSecret(inner.class) && isSecret(outer.class));
 }
@@ -27,10 +25,10 @@ export function settle(findings: Finding[], first: number): void {
   if (apart) return;
   let outer: Finding | undefined;
   for (const found of findings.splice(first).sort(inOrder)) {
-    if (outer !== undefined && found.from < outer.to && isEcho(outer, found)) continue;
-    if (outer?.class === EMAIL && found.class === "secret.url_password" && found.from < outer.to) {
-      if (findings.at(-1) === outer) findings.pop();
-      outer = undefined;
+    if (outer !== undefined && found.from < outer.to && isEcho(outer, found)) {
+      if (UNSPECIFIC.has(outer.class) && isSecret(found.class) && !UNSPECIFIC.has(found.class))
+        outer.class = found.class;
+      continue;
     }
     if (outer === undefined || found.to > outer.to) outer = found;
     findings.push(found);

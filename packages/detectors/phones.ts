@@ -129,6 +129,9 @@ function isDialled(row: DigitGroups, first: number, last: number, length: number
   for (let group = first + 1; group <= last; group++) if (row.size(group) < 2) return false;
   if (row.separator(first + 1) === CLOSE) return length >= 8 && length <= 12 && !isYear(row, first);
   if (row.firstDigit(first) !== 0) return false;
+  // The groups of an account number, and of an SSN.
+  if (last > first + 1 && row.size(first) === 4 && row.size(first + 1) === 4) return false;
+  if (length === 9 && row.size(first + 1) === 2 && row.size(last) === 4) return false;
   // Nine digits are also a US postal code, as 5-4.
   return length === 10 || length === 11 || (length >= 9 && length <= 12 && row.size(first) <= 4 && last <= first + 3);
 }

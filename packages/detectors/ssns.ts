@@ -14,7 +14,7 @@ function isSsn(row: DigitGroups, first: number, last: number): boolean {
   if (row.firstDigit(first) === 9) return row.cue === "ssn";
   if (separator === DASH) {
     const inCode = row.after(last) === DASH && isAlphanumeric(codeAt(row.text, row.end(last) + 1));
-    return row.cue === "ssn" || (!inCode && row.cue !== "phone");
+    return !inCode || row.cue === "ssn";
   }
   if (separator !== SPACE && separator !== DOT) return false;
   return row.cue === "ssn" || (row.count === 3 && row.cue === "none");

@@ -1,5 +1,5 @@
 import { SHORTEST_BASE64, endOfBase64 } from "./base64.ts";
-import { AT, COLON, SLASH, codeAt, isAlphanumeric, isDigit, isJoiner } from "./characters.ts";
+import { AT, COLON, SLASH, codeAt, isAlphanumeric, isDigit, isJoiner, isLetter } from "./characters.ts";
 import { NOWHERE, type Place } from "./cues.ts";
 import { emailAt } from "./emails.ts";
 import { type Finding, relocate } from "./finding.ts";
@@ -76,12 +76,19 @@ function read(text: string, place: Place, to: Decodings, out: Finding[]): boolea
   let numbersEnd = 0;
   let tokensEnd = 0;
   let assignmentEnd = 0;
+  let loginEnd = 0;
   for (let index = 0; index < length; index++) {
     const code = text.charCodeAt(index);
     const kind = code < 128 ? (KINDS[code] ?? PLAIN) : VEIL;
     if (kind === TOKEN) continue;
     if (kind === DIGIT) {
-      if (index >= numbersEnd) numbersEnd = numbersAt(text, index, place, out);
+      if (index < numbersEnd) continue;
+      const start = index;
+      let next = -1;
+      while (index + 1 < length && isDigit((next = text.charCodeAt(index + 1)))) index++;
+      numbersEnd = numbersAt(text, start, index + 1, place, out);
+      // The rest of a word that mixes digits and letters, such as a hash, holds no number.
+      if (isLetter(next)) while (index + 1 < length && isAlphanumeric(text.charCodeAt(index + 1))) index++;
       continue;
     }
     if (index - token >= SHORTEST_BASE64 && index > tokensEnd) {
@@ -90,9 +97,11 @@ function read(text: string, place: Place, to: Decodings, out: Finding[]): boolea
     token = index + 1;
     if (kind === PLAIN) continue;
     if (kind === VEIL) veiled ||= isVeil(text, index, code);
-    else if (code === AT) emailAt(text, index, place, out);
-    else if (code === COLON && codeAt(text, index + 1) === SLASH) urlPasswordAt(text, index, out);
-    else if (index >= assignmentEnd) assignmentEnd = assignedSecretAt(text, index, out);
+    else if (code === AT) {
+      if (index >= loginEnd) emailAt(text, index, place, out);
+    } else if (code === COLON && codeAt(text, index + 1) === SLASH && codeAt(text, index + 2) === SLASH) {
+      loginEnd = assignmentEnd = urlPasswordAt(text, index, out);
+    } else if (index >= assignmentEnd) assignmentEnd = assignedSecretAt(text, index, out);
   }
   if (length - token >= SHORTEST_BASE64) readToken(text, Math.max(token, tokensEnd), length, place, to, out);
   if (length > SHORTEST_BASE64) spokenPasswordsIn(text, out);
