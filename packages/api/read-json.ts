@@ -5,7 +5,7 @@ import { liftMembers } from "#json/members";
 import { parseJson } from "#json/parse";
 import { stringifyJson } from "#json/stringify";
 import { isObject, type Json, typeName } from "#json/value";
-import { type FieldShape, type Shape, shapeOf, type Values } from "./shape.ts";
+import { type FieldShape, shapeOf, type Values } from "./shape.ts";
 
 const MAX_UINT32 = 0xffff_ffff;
 /** An unknown key is the caller's text and may be sensitive, so errors repeat it only if it looks like a field's name. */
@@ -30,15 +30,14 @@ export function fromJsonValue<Desc extends DescMessage>(schema: Desc, value: Jso
   const prefix = path === "" ? "" : `${path}.`;
   for (const name in value) {
     const field = shape.byName.get(name);
-    if (field === undefined) throw unknownField(prefix, name, shape);
+    if (field === undefined) throw unknownField(prefix, name, [...shape.byName.keys()]);
     const item = value[name] ?? null;
     if (item !== null) (message as Values)[field.desc.localName] = readField(field, item, prefix + name);
   }
   return message;
 }
 
-export function unknownField(prefix: string, name: string, shape: Shape): InterlockError {
-  const names = [...shape.byName.keys()];
+export function unknownField(prefix: string, name: string, names: readonly string[]): InterlockError {
   const hint = suggest(name, names) ?? `the fields are: ${names.join(", ") || "none"}`;
   return new InterlockError("invalid", `${prefix}${FIELD_LIKE.test(name) ? name : "…"}: unknown field (${hint})`);
 }

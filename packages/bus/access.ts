@@ -59,7 +59,13 @@ const SENDS: Record<ServiceName, (DescMethod | string)[]> = {
   journal: [commit, eventSubject("*"), `$JS.API.STREAM.*.${EVENT_STREAM}`, publicSubject("*", "journal.checkpoints")],
   registry: [...FOLLOW_EVENTS, commit, publicSubject("*", "agents.*")],
   policy: [commit, RULES_CHANGED],
-  gateway: [authenticate, DecisionService.method.decideMany, ...publicMethods().map(({ method }) => method)],
+  gateway: [
+    authenticate,
+    DecisionService.method.decideMany,
+    FirewallService.method.scanBatch,
+    getHeads,
+    ...publicMethods().map(({ method }) => method),
+  ],
 };
 
 export function serviceGrant(name: ServiceName): Grant {
