@@ -1,7 +1,7 @@
 import { isCelUint } from "@bufbuild/cel";
 import { Unjudged } from "#core/variables";
 import { mismatchedOperands } from "./comparison.ts";
-import { libraryCall } from "./library.ts";
+import { type LibraryCall, libraryCall } from "./library.ts";
 import { afford, OVER_COST, textCost } from "./outcome.ts";
 import { binary, type CallCompiler, label } from "./steps.ts";
 import { isList, isMap, numeric } from "./values.ts";
@@ -40,6 +40,7 @@ export const compileArithmetic: CallCompiler = (call, [left, right]) => {
   if (left === undefined || right === undefined) return undefined;
   const { name, type } = call;
   const isConstant = left.node.value !== undefined && right.node.value !== undefined;
+  let byLibrary: LibraryCall | undefined;
   return binary(left.run, right.run, (a, b, meter) => {
     if (typeof a === "bigint" && typeof b === "bigint") {
       return onInts(name, a, b) ?? new Unjudged(`${label(call)} overflows or divides by zero`);
@@ -56,7 +57,7 @@ export const compileArithmetic: CallCompiler = (call, [left, right]) => {
     }
     if (name === "_+_" && isList(a) && isList(b)) return afford(meter, a.length + b.length) ? a.concat(b) : OVER_COST;
     const mayHaveAnswer = [a, b].every((value) => typeof value === "object" && !isList(value) && !isMap(value));
-    const answer = mayHaveAnswer ? libraryCall(call)([a, b], meter) : undefined;
+    const answer = mayHaveAnswer ? (byLibrary ??= libraryCall(call))([a, b], meter) : undefined;
     return answer ?? mismatchedOperands(call, left.node, a, right.node, b);
   });
 };

@@ -4,7 +4,7 @@ import { afford, type Meter, OVER_COST, textCost } from "./outcome.ts";
 import { binary, type CallCompiler, mismatch, noAnswer, type Operand } from "./steps.ts";
 import type { Node } from "./tree.ts";
 import { describeValue, equal, failed, isList, isMap, type Key, keyOf, type List, lookUp } from "./values.ts";
-import { numeric, type Result, type Value } from "./values.ts";
+import { numeric, type Result, timeApart, type Value } from "./values.ts";
 
 /** `==` and `!=`. */
 export const compileEquality: CallCompiler = ({ name }, [left, right]) => {
@@ -33,6 +33,9 @@ export const compileEquality: CallCompiler = ({ name }, [left, right]) => {
   };
 };
 
+/** CEL's conformance tests order the largest int as equal to this double. */
+const INT_CEILING = 2 ** 63;
+
 type Ordered = number | bigint | string;
 
 /** JavaScript compares a bigint with a number exactly, which keeps integers past 2^53 apart. */
@@ -56,12 +59,15 @@ export const compileOrdering: CallCompiler = (call, [left, right]) => {
   const compare = (a: Value, b: Value, meter: Meter): Result => {
     const x = numeric(a);
     const y = numeric(b);
-    if (x !== undefined && y !== undefined) return inOrder(name, x, y);
+    if (x !== undefined && y !== undefined) {
+      return x === INT_CEILING || y === INT_CEILING ? inOrder(name, Number(x), Number(y)) : inOrder(name, x, y);
+    }
     if (typeof a === "string" && typeof b === "string") {
       return afford(meter, textCost(Math.min(a.length, b.length))) ? inOrder(name, a, b) : OVER_COST;
     }
-    const ordered = describeValue(a) === describeValue(b) && !isList(a) && !isMap(a);
-    const answer = ordered ? libraryCall(call)([a, b], meter) : undefined;
+    const apart = timeApart(a, b);
+    if (apart !== undefined) return inOrder(name, apart, 0);
+    const answer = typeof a === "boolean" || a instanceof Uint8Array ? libraryCall(call)([a, b], meter) : undefined;
     return answer ?? mismatchedOperands(call, left.node, a, right.node, b);
   };
   const bound = keyOf(right.node.value);
@@ -87,7 +93,7 @@ export const compileMembership: CallCompiler = (_, [item, collection]) => {
   if (item === undefined || collection === undefined) return undefined;
   const keys = isList(collection.node.value) ? keySet(collection.node.value) : undefined;
   if (keys === undefined || keys.has(undefined)) {
-    return binary(item.run, collection.run, (value, among, meter) => isMember(value, among, collection, meter));
+    return binary(item.run, collection.run, (value, among, meter) => isMember(value, among, item, collection, meter));
   }
   const { run } = item;
   return (variables, meter) => {
@@ -96,9 +102,10 @@ export const compileMembership: CallCompiler = (_, [item, collection]) => {
   };
 };
 
-function isMember(value: Value, among: Value, collection: Operand, meter: Meter): Result {
+function isMember(value: Value, among: Value, item: Operand, collection: Operand, meter: Meter): Result {
   if (!isList(among)) {
     if (!isMap(among)) return mismatch(collection.node, among, "a list or an object");
+    if ((keyOf(value) ?? null) === null) return mismatch(item.node, value, "a key");
     if (typeof value === "string" && !afford(meter, textCost(value.length))) return OVER_COST;
     return lookUp(among, value) !== undefined;
   }

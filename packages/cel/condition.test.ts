@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { formatProblem } from "#core/errors";
 import { LIMITS } from "#core/limits";
@@ -276,4 +277,11 @@ describe("guardedForm", () => {
   it("names the fields", () => {
     expect(guardedForm('params.a > 1 && agent.team != "x"').fields).toEqual(["params.a", "agent.team"]);
   });
+});
+
+it("accepts every example in the manual", () => {
+  const blocks = [...readFileSync("docs/rules.md", "utf8").matchAll(/```cel\n([^`]*)\n```/g)];
+  const examples = blocks.flatMap(([, block]) => block.split("\n"));
+  expect(examples.length).toBeGreaterThan(5);
+  expect(examples.flatMap((source) => problems(source))).toEqual([]);
 });

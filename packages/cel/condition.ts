@@ -2,11 +2,11 @@ import type { Counter, Variables } from "#core/variables";
 import { analyse } from "./analyse.ts";
 import type { Lists } from "./check.ts";
 import { fixedCost } from "./compile.ts";
+import { guard } from "./guards.ts";
 import { ABSENT, type Meter, type Outcome, OVER_COST } from "./outcome.ts";
+import { print } from "./print.ts";
 import { type Requirement, requirementsOf } from "./requirements.ts";
 import { mismatch } from "./steps.ts";
-
-export { guardedForm } from "./guards.ts";
 
 export interface Condition {
   readonly source: string;
@@ -28,4 +28,10 @@ export function compileCondition(source: string, lists?: Lists): Condition {
     return typeof result === "boolean" ? result : (mismatch(tree, result, "a boolean") ?? ABSENT);
   };
   return { source, reads, counters, requirements: requirementsOf(tree), evaluate };
+}
+
+/** For a restricting rule that a request escapes by leaving a field out: those fields, and the guarded condition. */
+export function guardedForm(source: string, lists?: Lists): { fields: string[]; guarded: string } | undefined {
+  const { fields, guarded } = guard(analyse(source, lists).tree);
+  return fields.length === 0 ? undefined : { fields: fields.map((field) => print(field)), guarded: print(guarded) };
 }

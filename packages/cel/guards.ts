@@ -1,5 +1,3 @@
-import { analyse } from "./analyse.ts";
-import type { Lists } from "./check.ts";
 import { mayBeAbsent } from "./fields.ts";
 import { print } from "./print.ts";
 import { children, type Node, node, type NodeOf } from "./tree.ts";
@@ -18,27 +16,25 @@ const SELECTING = new Set([
 ]);
 
 /**
- * For a restricting rule that a request escapes by leaving a field out: those fields, and the condition rewritten to
- * apply when they are absent. A field that the author tests anywhere with `has()` or `in` has been thought of.
+ * The fields that a request can leave out to escape a checked condition, and the condition rewritten to apply when
+ * they are absent. A field that the author tests anywhere with `has()` or `in` has been thought of.
  */
-export function guardedForm(source: string, lists?: Lists): { fields: string[]; guarded: string } | undefined {
-  const { tree } = analyse(source, lists);
+export function guard(tree: Node): { fields: Node[]; guarded: Node } {
   const tested = presenceTests(tree);
-  const all = new Set<string>();
-  const guard = (term: Node): Node => {
+  const all = new Map<string, Node>();
+  const guarded = (term: Node): Node => {
     if (term.kind === "and" || term.kind === "or") {
-      const items = term.items.map(guard).flatMap((item) => (item.kind === term.kind ? children(item) : [item]));
+      const items = term.items.map(guarded).flatMap((item) => (item.kind === term.kind ? children(item) : [item]));
       return { ...term, items };
     }
     const found = new Map(escapes(term, true).map((field) => [print(field), field]));
     const guards = [...found].filter(([name]) => !tested.some((test) => test === name || test.startsWith(`${name}.`)));
-    for (const [name] of guards) all.add(name);
+    for (const [name, field] of guards) all.set(name, field);
     return guards.length === 0
       ? term
       : node(0, { kind: "or", items: [...guards.map(([, field]) => lacks(field)), term] });
   };
-  const guarded = print(guard(tree));
-  return all.size === 0 ? undefined : { fields: [...all], guarded };
+  return { guarded: guarded(tree), fields: [...all.values()] };
 }
 
 function lacks(field: NodeOf<"field">): Node {

@@ -11,8 +11,8 @@ import { isList, isMap, keysOf, lookUp, type Result, type Value } from "./values
 const ENVIRONMENT = celEnv({ funcs: strings });
 
 /** A call through the library takes as long as this many plain steps, and one that fails builds an exception too. */
-const CALL_COST = 25;
-const FAILURE_COST = 250;
+const CALL_COST = 50;
+const FAILURE_COST = 500;
 
 export interface Signature {
   method: boolean;

@@ -1,7 +1,8 @@
 import { celUint, parse } from "@bufbuild/cel";
+import { LRUCache } from "lru-cache";
 import { type InterlockError, type Problem, refusal } from "#core/errors";
 import { LIMITS } from "#core/limits";
-import { diagnose, MAX_NESTING, type Mistake, tooDeep, withoutComments } from "./tokens.ts";
+import { diagnose, MAX_NESTING, type Mistake, shapeOf, tooDeep, withoutComments } from "./tokens.ts";
 import { type Macro, type Node, node } from "./tree.ts";
 import type { Value } from "./values.ts";
 
@@ -11,6 +12,12 @@ type ExprOf<Case> = Extract<Expr["exprKind"], { case: Case }>["value"];
 /** Chains such as `a + b + c` nest without brackets. */
 const MAX_DEPTH = 4 * MAX_NESTING;
 const TOO_DEEP = `the condition is nested more than ${MAX_NESTING} levels deep`;
+
+/** Parsing is most of the time that compiling takes, and large sets of rules differ mostly in their literals. */
+const shapes = new LRUCache<string, ReturnType<typeof parse>>({
+  maxSize: 128 * 1024,
+  sizeCalculation: (_, shape) => shape.length + 1,
+});
 
 export function locate(source: string, { at, message, hint }: Mistake): Problem {
   const lines = source.slice(0, at).split(/\r\n?|\n/);
@@ -29,13 +36,19 @@ export function parseCondition(source: string): Node {
   const text = withoutComments(source).replace(/^\uFEFF/, " ");
   const deepAt = tooDeep(text);
   if (deepAt !== undefined) throw refuse({ at: deepAt, message: TOO_DEEP });
-  let parsed: ReturnType<typeof parse>;
+  const { shape, literals } = shapeOf(text);
+  let parsed = shapes.get(shape);
   try {
-    parsed = parse(text);
+    parsed ??= parse(shape);
   } catch (error) {
     throw refuse(diagnose(text) ?? parserMistake(error));
   }
-  return new Builder(text, parsed.sourceInfo?.positions ?? {}, refuse).build(parsed.expr, 0);
+  shapes.set(shape, parsed);
+  const tree = new Builder(text, parsed.sourceInfo?.positions ?? {}, literals, refuse).build(parsed.expr, 0);
+  // A literal that was not put back would leave a rule that says something else.
+  const [at] = literals.keys();
+  if (at !== undefined) throw refuse({ at, message: "this is not valid CEL" });
+  return tree;
 }
 
 function parserMistake(error: unknown): Mistake {
@@ -51,12 +64,19 @@ function parserMistake(error: unknown): Mistake {
 class Builder {
   readonly #source: string;
   readonly #positions: Record<string, number>;
+  readonly #literals: Map<number, string>;
   readonly #refuse: (mistake: Mistake) => InterlockError;
   readonly #locals: string[] = [];
 
-  constructor(source: string, positions: Record<string, number>, refuse: (mistake: Mistake) => InterlockError) {
+  constructor(
+    source: string,
+    positions: Record<string, number>,
+    literals: Map<number, string>,
+    refuse: (mistake: Mistake) => InterlockError,
+  ) {
     this.#source = source;
     this.#positions = positions;
+    this.#literals = literals;
     this.#refuse = refuse;
   }
 
@@ -98,6 +118,12 @@ class Builder {
   }
 
   #constant({ constantKind: constant }: ExprOf<"constExpr">, at: number): Value {
+    const start = constant.case === "int64Value" && constant.value < 0n ? at + 1 : at;
+    const blanked = this.#literals.get(start);
+    if (blanked !== undefined) {
+      this.#literals.delete(start);
+      return constant.case === "stringValue" ? blanked.slice(1, -1) : BigInt(start === at ? blanked : `-${blanked}`);
+    }
     switch (constant.case) {
       case "int64Value":
         if (BigInt.asIntN(64, constant.value) === constant.value) return constant.value;

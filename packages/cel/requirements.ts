@@ -69,7 +69,7 @@ function requirementOf(term: Node): Requirement | undefined {
 }
 
 function globRequirement(subject: Node, patterns: readonly string[]): Requirement | undefined {
-  const prefixes = patterns.map((pattern) => pattern.replace(/[*?[{\\][^]*/, ""));
+  const prefixes = patterns.map((pattern) => pattern.replace(/\*[^]*/, ""));
   return prefixes.includes("") ? undefined : test(subject, "prefix", prefixes);
 }
 

@@ -17,6 +17,7 @@ const TOKEN = new RegExp(
   "g",
 );
 
+const PLAIN_LITERAL = /^(?:"[^"\\]+"|\d{1,18})$/;
 const CLOSERS = new Map(Object.entries({ "(": ")", "[": "]", "{": "}" }));
 const CLOSING = /^[)\]}]$/;
 const BINARY = /^(?:[=!]=|[<>]=?|&&|\|\||in|[-+*/%?:,.])$/;
@@ -31,6 +32,17 @@ const SPELLINGS = new Map(
 export function withoutComments(source: string): string {
   if (!source.includes("//")) return source;
   return source.replace(TOKEN, (token) => (token.startsWith("//") ? " ".repeat(token.length) : token));
+}
+
+/** The source with its plain strings and integers blanked out, at the same offsets; and those literals, by offset. */
+export function shapeOf(source: string): { shape: string; literals: Map<number, string> } {
+  const literals = new Map<number, string>();
+  const shape = source.replace(TOKEN, (token: string, at: number) => {
+    if (!PLAIN_LITERAL.test(token)) return token;
+    literals.set(at, token);
+    return token.startsWith('"') ? `"${"x".repeat(token.length - 2)}"` : "1".repeat(token.length);
+  });
+  return { shape, literals };
 }
 
 /** The offset of the first bracket that is nested too deeply. */

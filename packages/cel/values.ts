@@ -97,6 +97,14 @@ export function milliseconds(value: Result, kind: "Timestamp" | "Duration"): num
   return Number(seconds) * 1000 + Math.floor(nanos / 1e6);
 }
 
+/** For two timestamps or two durations, a number with the sign of `a - b`. */
+export function timeApart(a: Value, b: Value): number | undefined {
+  if (!isReflectMessage(a) || !isReflectMessage(b) || a.desc.name !== b.desc.name) return undefined;
+  const left = a.message as Timestamp | Duration;
+  const right = b.message as Timestamp | Duration;
+  return Number(left.seconds - right.seconds) || left.nanos - right.nanos;
+}
+
 /** CEL's equality: numbers by value, lists and maps by content, different types never. */
 export function equal(a: Value | Unjudged, b: Value | Unjudged, meter: Meter): boolean | Unjudged {
   if (typeof a === "string" && typeof b === "string") {
@@ -113,9 +121,7 @@ export function equal(a: Value | Unjudged, b: Value | Unjudged, meter: Meter): b
     return afford(meter, textCost(a.length)) ? a.every((byte, index) => byte === b[index]) : OVER_COST;
   }
   if (isCelType(a)) return isCelType(b) && a.name === b.name;
-  if (!isReflectMessage(a) || !isReflectMessage(b) || a.desc.name !== b.desc.name) return false;
-  const [left, right] = [a.message as Timestamp | Duration, b.message as Timestamp | Duration];
-  return left.seconds === right.seconds && left.nanos === right.nanos;
+  return timeApart(a, b) === 0;
 }
 
 function allEqual(a: readonly Result[], b: readonly Result[], meter: Meter): boolean | Unjudged {
