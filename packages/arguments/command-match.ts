@@ -1,14 +1,14 @@
 import { type Command, type Known, Unjudged } from "#core/variables";
-import { type Option, ParsedCommand, programName } from "./command.ts";
+import { type Option, ParsedCommand, type Wrapper, programName } from "./command.ts";
 import { type Test, badPattern, mayOverlap, nonEmpty, starGlob } from "./glob.ts";
-import { RuntimeWord, type Word, shapeOf } from "./word.ts";
+import { ANY_WORDS, type RuntimeWord, type Word, shapeOf, wordSet } from "./word.ts";
 
 const AMBIGUOUS = new Unjudged("a word of a shell command may be an argument or the value of a flag");
-const ANY_WORDS = "**";
+const WRAPS = new Unjudged("the program that matches only starts another command");
+const IMPOSTOR = new Unjudged("a program is run from an unusual folder, or with a changed search path");
+const SKIP = "**";
 /** Programs whose arguments are all alike, so that `rm -rf /` also matches `rm -rf out /`. */
-const UNORDERED = new Set(
-  "rm rmdir unlink shred cat touch mkdir chmod chown chgrp kill killall pkill dd tee".split(" "),
-);
+const UNORDERED = wordSet("rm rmdir unlink shred cat touch mkdir chmod chown chgrp kill killall pkill dd tee");
 
 interface WordPattern {
   text: string;
@@ -17,6 +17,7 @@ interface WordPattern {
 
 interface Pattern {
   program: WordPattern;
+  namesFolder: boolean;
   options: { name: string; value: WordPattern | undefined }[];
   args: (WordPattern & { loose: boolean })[];
 }
@@ -34,15 +35,25 @@ export function commandMatcher(patterns: readonly string[]): (command: Command) 
     if (!pattern.program.text.includes("*")) group.push(pattern);
     byProgram.set(pattern.program.text, group);
   }
-  return (command) => {
+  const judge = (command: ParsedCommand, vouches: Wrapper["vouches"]): Known<boolean> => {
     const { program } = command;
     if (program instanceof Unjudged) return compiled.length > 0 && program;
     let outcome: Known<boolean> = false;
     for (const pattern of byProgram.get(program) ?? wild) {
-      if (!pattern.program.matches(program)) continue;
-      const result = matches(pattern, parsed(command));
-      if (result === true) return true;
-      outcome ||= result;
+      const result = pattern.program.matches(program) && matches(pattern, command);
+      if (result !== true) outcome ||= result;
+      else if (command.mayBeImpostor && !pattern.namesFolder) outcome = IMPOSTOR;
+      else if (vouches === "always" || (vouches === "by arguments" && pattern.args.length > 0)) return true;
+      else outcome = WRAPS;
+    }
+    return outcome;
+  };
+  return (given) => {
+    const command = parsed(given);
+    let outcome = judge(command, "always");
+    for (const wrapper of command.wrappers) {
+      if (outcome === true) break;
+      outcome = judge(wrapper.command, wrapper.vouches) || outcome;
     }
     return outcome;
   };
@@ -53,7 +64,7 @@ function parsed(command: Command): ParsedCommand {
   const words = [...command.args, ...command.flags];
   return new ParsedCommand(
     command.program,
-    words.map((word) => (word instanceof Unjudged ? new RuntimeWord("*", true, true) : word)),
+    words.map((word) => (word instanceof Unjudged ? ANY_WORDS : word)),
   );
 }
 
@@ -72,9 +83,10 @@ function compile(pattern: string): Pattern {
   const program = programName(first);
   const command = new ParsedCommand(program, rest);
   const args = command.args.map((arg, at) => ({ ...wordPattern(arg), loose: command.loose[at] ?? false }));
-  const anyWords = { ...wordPattern(ANY_WORDS), loose: false };
+  const anyWords = { ...wordPattern(SKIP), loose: false };
   return {
     program: wordPattern(program),
+    namesFolder: first.includes("/"),
     options: command.options.map(({ name, value }) => ({
       name,
       value: value === undefined ? value : wordPattern(value),
@@ -100,7 +112,7 @@ function matches(pattern: Pattern, command: ParsedCommand): Known<boolean> {
 
 function matchesWord(pattern: WordPattern, word: Word): Known<boolean> {
   if (typeof word === "string") return pattern.matches(word);
-  return pattern.text === "*" || ((word.splits || mayOverlap(pattern.text, word.shape)) && word);
+  return pattern.text === "*" || ((word.splits || mayOverlap(pattern.text, shapeOf(word))) && word);
 }
 
 function hasOption({ name, value }: Pattern["options"][number], command: ParsedCommand): Known<boolean> {
@@ -130,7 +142,7 @@ function matchesArguments({ args: wanted }: Pattern, command: ParsedCommand): Kn
   let outcome: Known<boolean> = false;
   for (let at = 0; reached.length > 0; at++) {
     for (const [index, { text }] of wanted.entries())
-      if (text === ANY_WORDS) raise(reached, index + 1, reached[index] ?? false);
+      if (text === SKIP) raise(reached, index + 1, reached[index] ?? false);
     if (reached[wanted.length] === true) return true;
     outcome ||= reached[wanted.length] ?? false;
     const word = command.args[at];
@@ -140,7 +152,7 @@ function matchesArguments({ args: wanted }: Pattern, command: ParsedCommand): Kn
     for (const [index, pattern] of wanted.entries()) {
       const state = reached[index] ?? false;
       if (state === false) continue;
-      if (pattern.text === ANY_WORDS) {
+      if (pattern.text === SKIP) {
         raise(next, index, state);
         continue;
       }

@@ -1,6 +1,6 @@
 import type { Command, Known } from "#core/variables";
 import { type Flag, type FlagTable, flagsOf, usesOneDash } from "./flags.ts";
-import { type Word, shapeOf, sliceWord } from "./word.ts";
+import { type Word, sliceWord, textOf, wordSet } from "./word.ts";
 
 export interface Option {
   /** The same for every spelling of a well-known flag. */
@@ -11,7 +11,14 @@ export interface Option {
 }
 
 /** Programs that accept the start of a long flag, as in `rm --rec`. */
-const ABBREVIATES = new Set(["rm", "cp", "mv", "chmod", "chown", "git", "sed", "wget", "npm"]);
+const ABBREVIATES = wordSet("rm cp mv chmod chown git sed");
+
+/** A command through which another is run. */
+export interface Wrapper {
+  command: ParsedCommand;
+  /** Which patterns on the wrapper speak for what it runs: any (`npx`), those with arguments (`xargs`), or none (`bash`). */
+  vouches: "always" | "by arguments" | "never";
+}
 
 /** A command's words sorted into flags and arguments, by what is known of its program. */
 export class ParsedCommand implements Command {
@@ -24,6 +31,9 @@ export class ParsedCommand implements Command {
   readonly loose: boolean[] = [];
   /** How many arguments stand before `--`. */
   beforeDashes: number = Infinity;
+  wrappers: readonly Wrapper[] = [];
+  /** Whether another program may be running under this name, as with `./ls` or `PATH=. ls`. */
+  mayBeImpostor: boolean = false;
   #table: FlagTable | undefined;
   readonly #name: string;
 
@@ -65,7 +75,7 @@ export class ParsedCommand implements Command {
     if (this.args.length === 0 && typeof word === "string") this.#table = flagsOf(this.#name, word) ?? this.#table;
     // Git spells a forced push `+main` and a deletion `:main` too.
     if (this.#name === "git" && this.args[0] === "push") {
-      const implied = shapeOf(word).startsWith("+") ? "-f" : /^:./.test(shapeOf(word)) ? "-d" : undefined;
+      const implied = textOf(word).startsWith("+") ? "-f" : /^:./.test(textOf(word)) ? "-d" : undefined;
       if (implied !== undefined) this.options.push({ name: implied, value: undefined, isText: true });
     }
     this.args.push(word);
@@ -74,7 +84,7 @@ export class ParsedCommand implements Command {
 
   /** Says what the next word is to the last flag of this one. */
   #addFlags(word: Word): "value" | "nothing" | "unknown" {
-    const text = shapeOf(word);
+    const text = textOf(word);
     const oneDash = usesOneDash(this.#name);
     if (oneDash || text.startsWith("--")) {
       const equals = text.indexOf("=");
@@ -120,7 +130,7 @@ export class ParsedCommand implements Command {
 
 /** A word that is not fully known counts as a flag only if its name is: `--output=$FILE`. */
 function isFlag(word: Word): boolean {
-  return typeof word === "string" ? word.length > 1 && word.startsWith("-") : /^--?[\w-]+=/.test(word.shape);
+  return typeof word === "string" ? word.length > 1 && word.startsWith("-") : /^--?[\w-]+=/.test(word.text);
 }
 
 /** Without its folder, and as a case-blind file system or Windows would find it. */

@@ -2,6 +2,7 @@ import { expand } from "brace-expansion";
 import picomatch from "picomatch";
 import { type Known, Unjudged } from "#core/variables";
 import { type Test, badPattern, mayOverlap, nonEmpty, starGlob } from "./glob.ts";
+import { withSlashes } from "./location.ts";
 
 /** PATH_MAX on Linux. No longer path can be opened, and the bound keeps matching cheap. */
 const LONGEST_PATH = 4096;
@@ -48,10 +49,7 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => Know
 function alternatives(pattern: string): string[] {
   if (nonEmpty(pattern).startsWith("!"))
     throw badPattern("a path pattern cannot be negated", "put an earlier rule first");
-  const slashed = pattern
-    .replaceAll("\\", "/")
-    .replace(/^\$(HOME\b|\{HOME\})/, "~")
-    .replace(/^([a-z]):\//i, (_, drive: string) => `/${drive.toUpperCase()}:/`);
+  const slashed = withSlashes(pattern).replace(/^\$(HOME\b|\{HOME\})/, "~");
   if (slashed.split("/").includes("..")) throw badPattern('a path pattern cannot hold ".."', "write the full path");
   const expanded = expand(slashed, { max: MOST_ALTERNATIVES + 1 });
   if (expanded.length > MOST_ALTERNATIVES) {

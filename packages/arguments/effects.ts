@@ -1,0 +1,51 @@
+import type { Known, Unjudged } from "#core/variables";
+import { hostOf, mailAddresses, resolvePath } from "./location.ts";
+import { type Word, textOf } from "./word.ts";
+
+/** The files that an action touches. */
+export class FileEffects {
+  readonly paths = new Set<Known<string>>();
+  readonly named = new Set<string>();
+  readonly written = new Set<string>();
+
+  /** A word that only may be a path is left out of `paths`, lest a rule on paths allow `kubectl delete pods`. */
+  add(folders: readonly Word[], path: Word, writes: boolean, isSurelyPath: boolean = true): void {
+    if (path === "") return;
+    for (const folder of folders) {
+      const resolved = resolvePath(folder, path);
+      const text = textOf(resolved);
+      if (/^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/.test(text)) continue;
+      if (isSurelyPath) this.paths.add(resolved);
+      this.named.add(text);
+      if (writes) this.written.add(text);
+    }
+  }
+}
+
+/** Where an action reaches, and whether it takes data there. */
+export class NetworkEffects {
+  readonly hosts = new Set<Known<string>>();
+  readonly recipients = new Set<string>();
+  outbound: Known<boolean> = false;
+  sendsData: Known<boolean> = false;
+
+  /** Without an address, the destination is one that the tool or program knows by itself. */
+  reach(address: Word | undefined, sendsData: boolean): void {
+    if (address !== undefined) this.hosts.add(hostOf(address));
+    this.outbound = true;
+    if (sendsData) this.sendsData = true;
+  }
+
+  mail(text: string): void {
+    for (const address of mailAddresses(text)) {
+      this.recipients.add(address);
+      this.reach(address.slice(address.lastIndexOf("@") + 1), true);
+    }
+  }
+
+  doubt(cause: Unjudged): void {
+    this.hosts.add(cause);
+    this.outbound ||= cause;
+    this.sendsData ||= cause;
+  }
+}

@@ -1,0 +1,26 @@
+import type { ParsedCommand } from "./command.ts";
+import { ANY_WORDS, RuntimeWord, SOME_NAME, type Word, joinWords, textOf, wordSet } from "./word.ts";
+
+/** Programs that print names or numbers, which will not be taken for flags. */
+const PRINT_NAMES = wordSet("pwd date whoami id hostname uname nproc basename dirname realpath which seq pgrep find");
+const GIT_PRINTS_NAMES = wordSet("rev-parse branch describe symbolic-ref merge-base ls-files");
+
+/** What a command prints, as far as its words and its input tell. */
+export function outputOf(command: ParsedCommand, words: readonly Word[], input: Word | undefined): Word {
+  const { program, args } = command;
+  if (program === "cat" && words.length === 0) return input ?? ANY_WORDS;
+  if (program === "echo" || program === "printf") return printed(program, words);
+  if (program === "mktemp") return new RuntimeWord("/tmp/${_}", false, false);
+  const printsNames =
+    program === "git" ? GIT_PRINTS_NAMES.has(textOf(args[0] ?? "")) : PRINT_NAMES.has(program as string);
+  return printsNames && !words.some((word) => /^(\+-|--format|-printf)/.test(textOf(word))) ? SOME_NAME : ANY_WORDS;
+}
+
+function printed(program: string, words: readonly Word[]): Word {
+  const format = textOf(words[0] ?? "");
+  const skipsFirst = program === "echo" ? /^-[neE]+$/.test(format) : /^%s(\\n)?$/.test(format);
+  const whole = joinWords(words.slice(skipsFirst ? 1 : 0), program === "echo" ? " " : "\n");
+  if (typeof whole !== "string") return whole;
+  const text = whole.replaceAll("\\n", "\n");
+  return text.includes("\\") || (program === "printf" && text.includes("%")) ? ANY_WORDS : text;
+}

@@ -1,0 +1,247 @@
+import * as unbash from "unbash";
+import { Unjudged } from "#core/variables";
+import { type Surroundings, expandText, expandWord } from "./expand.ts";
+import { Assignments, type Scope, assign, either } from "./scope.ts";
+import { type Outcome, type Setting, type Shell, doubt, runWords } from "./shell-run.ts";
+import { ANY_WORDS, type Word, joinWords, textOf } from "./word.ts";
+
+/** Nodes and words followed in one action. It bounds loops and expansions, and is far above any written script. */
+const MOST_WORK = 100_000;
+const MOST_LOOP_TURNS = 16;
+
+const DOES_NOT_PARSE = new Unjudged("a shell command does not parse");
+const TOO_LONG = new Unjudged(`a shell command has more than ${MOST_WORK} parts`);
+
+/** A script as text, or one command as its words. */
+export type ShellSource = string | readonly string[];
+
+/** Follows each source as a shell would, without running anything. Every branch counts as taken. */
+export function readShell(
+  sources: readonly (ShellSource | Unjudged)[],
+  folder: Word,
+  input: string | undefined,
+): Shell {
+  const shell: Shell = { commands: [], steps: [], redirections: [], doubt: undefined };
+  const reader = new Reader(shell);
+  const setting: Setting = { scope: { folders: [folder], variables: NONE }, input, wrappers: [], depth: 0 };
+  for (const source of sources) {
+    if (source instanceof Unjudged) doubt(shell, source);
+    else if (typeof source === "string") reader.script(source, setting);
+    else runWords(shell, source, setting, reader.script);
+  }
+  return shell;
+}
+
+const NONE: ReadonlyMap<string, Word> = new Map();
+
+class Reader {
+  readonly #shell: Shell;
+  #work = 0;
+  #assignments = new Assignments("");
+
+  constructor(shell: Shell) {
+    this.#shell = shell;
+  }
+
+  readonly script = (source: string, setting: Setting): Scope => {
+    const outer = this.#assignments;
+    this.#assignments = new Assignments(source);
+    // A long script inside a loop is parsed on each turn, so its length is work too.
+    const within = this.#spend(setting.depth === 0 ? 0 : source.length / 100);
+    const start = { ...setting, scope: { folders: setting.scope.folders, variables: NONE } };
+    const { folders } = within ? this.#node(unbash.parse(source), start).scope : setting.scope;
+    this.#assignments = outer;
+    return { folders, variables: setting.scope.variables };
+  };
+
+  #spend(work: number): boolean {
+    this.#work += work;
+    if (this.#work > MOST_WORK) doubt(this.#shell, TOO_LONG);
+    return this.#work <= MOST_WORK;
+  }
+
+  #node(node: unbash.SyntaxNode, setting: Setting): Outcome {
+    const { scope } = setting;
+    const unchanged = { scope, output: ANY_WORDS };
+    if (!this.#spend(1)) return unchanged;
+    switch (node.type) {
+      case "Script":
+        if (node.errors !== undefined && node.errors.length > 0) doubt(this.#shell, DOES_NOT_PARSE);
+        return this.#sequence(node.commands, setting);
+      case "CompoundList":
+        return this.#sequence(node.commands, setting);
+      case "Statement":
+        return node.background === true
+          ? { ...this.#node(node.command, setting), scope }
+          : this.#node(node.command, setting);
+      case "Command":
+        return this.#command(node, setting);
+      case "AndOr":
+        return { scope: this.#chain(node, setting), output: ANY_WORDS };
+      case "Pipeline": {
+        let last: Outcome | undefined;
+        for (const command of node.commands)
+          last = this.#node(command, { ...setting, input: last?.output ?? setting.input });
+        return last !== undefined && node.commands.length === 1 ? last : unchanged;
+      }
+      case "Redirected":
+        return this.#node(node.command, { ...setting, input: this.#redirect(node.redirects, setting) });
+      case "BraceGroup":
+        return this.#node(node.body, setting);
+      case "For":
+        return { scope: this.#loop(node, setting), output: ANY_WORDS };
+      case "Subshell":
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+      case "ArithmeticCommandExpansion": {
+        const body = node.type === "Subshell" ? node.body : node.script;
+        const input = node.type === "ProcessSubstitution" && node.operator === ">" ? ANY_WORDS : setting.input;
+        if (body === undefined) doubt(this.#shell, DOES_NOT_PARSE);
+        else this.#node(body, { ...setting, input });
+        return unchanged;
+      }
+      default: {
+        let after = scope;
+        unbash.forEachChild(node, (child) => {
+          after = either(after, this.#node(child, { ...setting, scope: after }).scope);
+        });
+        return { scope: after, output: ANY_WORDS };
+      }
+    }
+  }
+
+  /** After `cd x;` the next command runs whether or not the `cd` worked, so both folders count. */
+  #sequence(statements: readonly unbash.Statement[], setting: Setting): Outcome {
+    let outcome: Outcome = { scope: setting.scope, output: "" };
+    let scope = setting.scope;
+    for (const statement of statements) {
+      outcome = this.#node(statement, { ...setting, scope });
+      const { folders } = endsInExit(statement) ? outcome.scope : either(scope, outcome.scope);
+      scope = { folders, variables: outcome.scope.variables };
+    }
+    return statements.length === 1 ? outcome : { scope, output: ANY_WORDS };
+  }
+
+  #chain({ commands, operators }: unbash.AndOr, setting: Setting): Scope {
+    let succeeded = setting.scope;
+    /** Wherever the chain may have stopped. */
+    let anywhere = setting.scope;
+    for (const [at, command] of commands.entries()) {
+      const isFallback = operators[at - 1] === "||";
+      const { scope } = this.#node(command, { ...setting, scope: isFallback ? anywhere : succeeded });
+      if (isFallback && isExit(command)) anywhere = { ...anywhere, folders: succeeded.folders };
+      else {
+        anywhere = either(at === 0 ? { ...anywhere, variables: scope.variables } : anywhere, scope);
+        succeeded = isFallback ? anywhere : scope;
+      }
+    }
+    return anywhere;
+  }
+
+  #loop({ name, wordlist, body }: unbash.For, setting: Setting): Scope {
+    const around = this.#surroundings(setting);
+    const values = wordlist?.flatMap((word) => expandWord(word, around)) ?? [];
+    const turns = values.length === 0 || values.length > MOST_LOOP_TURNS ? [ANY_WORDS] : values;
+    let { scope } = setting;
+    for (const value of turns) {
+      scope = either(scope, this.#node(body, { ...setting, scope: assign(scope, name.value, value) }).scope);
+    }
+    return scope;
+  }
+
+  #command(node: unbash.Command, setting: Setting): Outcome {
+    const around = this.#surroundings(setting);
+    const words: Word[] = [];
+    let { scope } = setting;
+    const keeps = node.name === undefined || /^(export|local|readonly)$/.test(node.name.value);
+    for (const part of [...node.prefix, node.name, ...node.suffix]) {
+      if (part?.type === "Word") {
+        for (const word of expandWord(part, around)) words.push(word);
+      } else if (part?.type === "Assignment") {
+        const value = this.#assigned(part, around);
+        words.push(joinWords([`${part.name}=`, value], ""));
+        if (keeps) scope = assign(scope, part.name, value);
+      }
+    }
+    if (!this.#spend(words.length)) return { scope, output: ANY_WORDS };
+    const input = this.#redirect(node.redirects, setting);
+    return runWords(this.#shell, words, { ...setting, scope, input }, this.script);
+  }
+
+  #assigned(assignment: unbash.Assignment, around: Surroundings): Word {
+    const { value, append, index } = assignment;
+    if (value.type === "Word" && append !== true && index === undefined) return wholeWord(value, around);
+    around.search(assignment);
+    return ANY_WORDS;
+  }
+
+  /** Takes note of the files, and gives the standard input that results. */
+  #redirect(redirects: readonly unbash.Redirection[], setting: Setting): Word | undefined {
+    let { input } = setting;
+    for (const redirect of redirects) {
+      const around = this.#surroundings(setting);
+      if (redirect.type === "HereDoc") {
+        const { parts, text } = redirect.body;
+        if (parts !== undefined) input = expandText(parts, around);
+        else input = redirect.delimiter?.quoted === true ? text : text.replace(/\\\n|\\([$`\\])/g, "$1");
+      } else if (redirect.type === "HereString") {
+        input = redirect.target === undefined ? "" : wholeWord(redirect.target, around);
+      } else {
+        for (const target of redirect.target === undefined ? [] : expandWord(redirect.target, around)) {
+          if (redirect.operator.endsWith("&") && /^(\d+-?|-)$/.test(textOf(target))) continue;
+          this.#shell.redirections.push({ target, folders: setting.scope.folders, writes: redirect.operator !== "<" });
+          if (redirect.operator === "<") input = target === "/dev/null" ? undefined : ANY_WORDS;
+        }
+      }
+    }
+    return input;
+  }
+
+  #surroundings(setting: Setting): Surroundings {
+    return {
+      variable: (name) => this.#variable(name, setting.scope),
+      substitute: (script) => {
+        if (script === undefined) doubt(this.#shell, DOES_NOT_PARSE);
+        if (script === undefined) return ANY_WORDS;
+        const { output } = this.#node(script, setting);
+        if (isPwd(script)) return this.#variable("PWD", setting.scope) ?? output;
+        return typeof output === "string" ? output.trimEnd() : output;
+      },
+      search: (node) => {
+        if (node.type === "ProcessSubstitution") this.#node(node, setting);
+        else unbash.forEachChild(node, (child) => this.#node(child, setting));
+      },
+    };
+  }
+
+  /** A value is trusted only if the script sets the variable in one place, which has surely run. */
+  #variable(name: string, { variables, folders }: Scope): Word | undefined {
+    const value = variables.get(name);
+    if (value === undefined && name !== "HOME" && name !== "PWD") return undefined;
+    if (this.#assignments.count(name) > (value === undefined ? 0 : 1)) return undefined;
+    if (value !== undefined) {
+      const splitsAsUsual = this.#assignments.count("IFS") === 0;
+      return splitsAsUsual && this.#spend(textOf(value).length / 100) ? value : undefined;
+    }
+    if (name === "HOME") return "~";
+    return folders.length === 1 ? folders[0] || "." : undefined;
+  }
+}
+
+function wholeWord(word: unbash.Word, around: Surroundings): Word {
+  return word.parts === undefined ? word.value : expandText(word.parts, around);
+}
+
+function isExit(node: unbash.SyntaxNode | undefined): boolean {
+  return node?.type === "Command" && node.name?.value === "exit";
+}
+
+/** `cd x || exit`: what follows runs only if the `cd` worked. */
+function endsInExit({ command }: unbash.Statement): boolean {
+  return command.type === "AndOr" && command.operators.at(-1) === "||" && isExit(command.commands.at(-1));
+}
+
+function isPwd({ commands }: unbash.ParsedScript): boolean {
+  const command = commands[0]?.command;
+  return commands.length === 1 && command?.type === "Command" && command.name?.value === "pwd";
+}
