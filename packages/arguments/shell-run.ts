@@ -7,8 +7,8 @@ import { ANY_WORDS, BUILT_AT_RUN_TIME, RuntimeWord, type Word, textOf } from "./
 import { innerOf, isAssignment } from "./wrappers.ts";
 
 /** Wrappers and scripts inside one another. */
-const DEEPEST = 16;
-const TOO_DEEP = new Unjudged(`a shell command has more than ${DEEPEST} wrappers inside one another`);
+export const DEEPEST = 24;
+export const TOO_DEEP = new Unjudged(`a shell command has more than ${DEEPEST} wrappers or scripts inside one another`);
 /** Variables that change which code a program's name stands for. */
 const REDIRECTING = /^(PATH|LD_PRELOAD|LD_LIBRARY_PATH|DYLD_\w+|BASH_ENV)=/;
 const SOME_FOLDER = new RuntimeWord("${OLDPWD}", false, false);

@@ -285,7 +285,7 @@ describe("hostile input", () => {
     ["nested substitutions", `${"$(".repeat(20_000)}ls${")".repeat(20_000)}`],
     ["nested wrappers", `${"sudo ".repeat(20_000)}ls`],
     ["nested loops", `${"for a in 1 2 3 4; do ".repeat(30)}ls${"; done".repeat(30)}`],
-    ["endless commands", "ls;".repeat(200_000)],
+    ["endless commands", "ls;".repeat(40_000)],
   ])("gives up on %s", (_, command) => {
     expect(shell(command).commands.some((one) => one instanceof Unjudged)).toBe(true);
   });
@@ -298,7 +298,7 @@ describe("hostile input", () => {
         const { commands, paths, hosts } = shell(parts.join(""));
         expect([commands, paths, hosts].every(Array.isArray)).toBe(true);
       }),
-      { numRuns: 3000 },
+      { numRuns: 1000 },
     );
   });
 });

@@ -2,7 +2,7 @@ import * as unbash from "unbash";
 import { Unjudged } from "#core/variables";
 import { type Surroundings, expandText, expandWord } from "./expand.ts";
 import { Assignments, type Scope, assign, either } from "./scope.ts";
-import { type Outcome, type Setting, type Shell, doubt, runWords } from "./shell-run.ts";
+import { DEEPEST, TOO_DEEP, type Outcome, type Setting, type Shell, doubt, runWords } from "./shell-run.ts";
 import { ANY_WORDS, type Word, joinWords, textOf } from "./word.ts";
 
 /** Nodes and words followed in one action. It bounds loops and expansions, and is far above any written script. */
@@ -46,8 +46,7 @@ class Reader {
   readonly script = (source: string, setting: Setting): Scope => {
     const outer = this.#assignments;
     this.#assignments = new Assignments(source);
-    // A long script inside a loop is parsed on each turn, so its length is work too.
-    const within = this.#spend(setting.depth === 0 ? 0 : source.length / 100);
+    const within = this.#spend(1);
     const start = { ...setting, scope: { folders: setting.scope.folders, variables: NONE } };
     const { folders } = within ? this.#node(unbash.parse(source), start).scope : setting.scope;
     this.#assignments = outer;
@@ -67,7 +66,12 @@ class Reader {
     switch (node.type) {
       case "Script":
         if (node.errors !== undefined && node.errors.length > 0) doubt(this.#shell, DOES_NOT_PARSE);
-        return this.#sequence(node.commands, setting);
+        if (setting.depth > DEEPEST) doubt(this.#shell, TOO_DEEP);
+        // The parser goes over a script's text again for each script around it, so its length is work too.
+        else if (this.#spend((node.end - node.pos) / 100)) {
+          return this.#sequence(node.commands, { ...setting, depth: setting.depth + 1 });
+        }
+        return unchanged;
       case "CompoundList":
         return this.#sequence(node.commands, setting);
       case "Statement":
