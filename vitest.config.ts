@@ -4,6 +4,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["source", "node"] } },
   test: {
     include: ["{packages,services,deploy,test}/**/*.test.ts"],
+    globalSetup: ["test/support/global-setup.ts"],
     setupFiles: ["test/support/seed.ts"],
     // Generous on purpose: a timeout here catches a hang. Speed is judged by the benchmarks.
     testTimeout: 60_000,

@@ -1,0 +1,34 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { connect } from "@nats-io/transport-node";
+import { queryOnce } from "#test/support/database";
+import { startInterlock, type OwnInterlock } from "#test/support/interlock";
+
+let interlock: OwnInterlock;
+beforeAll(async () => void (interlock = await startInterlock({ services: [] })));
+afterAll(() => interlock.stop());
+
+test("PostgreSQL asks for its password and syncs every commit", async () => {
+  const stranger = Object.assign(new URL(interlock.databaseUrl), { password: "wrong" }).href;
+  await expect(queryOnce(stranger, "select 1")).rejects.toThrow(/password authentication failed/);
+  expect(await interlock.sql("select current_setting('fsync') a, current_setting('synchronous_commit') b")).toEqual([
+    { a: "on", b: "on" },
+  ]);
+});
+
+test("NATS lets a service in, and nobody with its name alone", async () => {
+  await (await interlock.natsAs("risk")).close();
+  await expect(connect({ servers: interlock.natsUrl, user: "risk", pass: "wrong" })).rejects.toThrow(/authorization/i);
+});
+
+test("servers come back after kill -9 on the same ports, with what was committed", async () => {
+  await interlock.sql("create table kept as select 7 as n");
+  await interlock.kill("postgres");
+  await interlock.kill("nats");
+  await interlock.ready();
+  expect(await interlock.sql("select n from kept")).toEqual([{ n: 7 }]);
+  await (await interlock.natsAs("risk")).close();
+});
+
+test("a second launcher on the folder is refused", async () => {
+  await expect(startInterlock({ dataFolder: interlock.dataFolder })).rejects.toThrow(/already running/);
+});
