@@ -20,7 +20,7 @@ interface Wanted {
   names: string[];
   /** Globs of where packages put it, outside PATH. */
   places: string[];
-  accepts(major: number, minor: number): boolean;
+  accepts: (major: number, minor: number) => boolean;
   account?: Account | undefined;
   apt: string;
   /** Whether root installs it for the machine. Servers are only unpacked, since installing one would also start it. */
