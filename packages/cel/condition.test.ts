@@ -136,6 +136,7 @@ describe("refusals", () => {
     ['tool.kind == "htpp"', '1:14: tool.kind is never "htpp" (did you mean "http"?)'],
     ['agent.risk in ["low", "hihg"]', '1:23: agent.risk is never "hihg" (did you mean "high"?)'],
     ['agent.risk >= "high"', /orders agent.risk by the alphabet/],
+    ['"pii.emial" in firewall.classes', /never holds "pii.emial" \(did you mean "pii.email"/],
     ["firewall.injection > 50", /goes from 0 to 1/],
     ["agent.team == null", /has\(\)/],
     ["parms.a", '1:1: there is no variable parms (did you mean "params"?)'],

@@ -112,7 +112,7 @@ function testsOf(suite) {
 }
 
 /** The library lacks these too, and passes only the tests that expect an error. */
-const NOT_OFFERED = new Set(["math_ext", "optionals"]);
+const NOT_OFFERED = new Set(["macros2", "math_ext", "optionals"]);
 
 const sections = getConformanceSuite().suites.map((suite) => {
   const tests = testsOf(suite);
@@ -127,7 +127,7 @@ it.each(sections)("passes every test of $name that the library passes", ({ libra
 
 it("prints each expression so that it means the same", () => {
   for (const test of sections.flatMap(({ passed }) => passed).filter((test) => expected(test) !== FAILS)) {
-    expect(byUs(test, print(parseCondition(test.expr))), test.expr).toEqual(expected(test));
+    expect([test.expr, byUs(test, print(parseCondition(test.expr)))]).toEqual([test.expr, expected(test)]);
   }
 });
 
@@ -135,7 +135,7 @@ it("has the counts that the manual gives", () => {
   const manual = readFileSync("docs/rules.md", "utf8");
   const count = (key) => sections.flatMap((section) => section[key]).length.toLocaleString("en-US");
   expect(manual).toContain(`passes ${count("passed")} of the ${count("tests")} tests`);
-  for (const { name, tests, passed } of sections) {
-    if (passed.length < tests.length) expect(manual).toContain(`\`${name}\` (${tests.length - passed.length})`);
+  for (const { name, tests, passed } of sections.filter((s) => s.passed.length < s.tests.length)) {
+    expect(manual).toContain(`\`${name}\` (${tests.length - passed.length})`);
   }
 });

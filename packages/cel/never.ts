@@ -1,4 +1,5 @@
 import { suggest } from "#core/suggest";
+import { DATA_CLASSES } from "#detectors/classes";
 import { typedField } from "./fields.ts";
 import { children, type Node, ORDERINGS, qualifiedName, type Report } from "./tree.ts";
 import { isList, numeric } from "./values.ts";
@@ -15,7 +16,8 @@ export function checkConstants(node: Node, report: Report): void {
 
 function checkComparison(operator: string, field: Node, constant: Node, report: Report): void {
   const name = qualifiedName(field);
-  const valid = typedField(field)?.oneOf;
+  const holdsClasses = operator === "@in" && (name === "firewall.classes" || name === "session.data_classes");
+  const valid = holdsClasses ? DATA_CLASSES : typedField(field)?.oneOf;
   if (name?.endsWith(".injection") && typedField(field) && ORDERINGS.has(operator)) {
     if ((numeric(constant.value) ?? 0) > 1) report(constant, `${name} goes from 0 to 1`, "0.5 or more means injected");
   }
@@ -27,8 +29,10 @@ function checkComparison(operator: string, field: Node, constant: Node, report: 
   if (operator !== "_==_" && operator !== "_!=_" && operator !== "@in") return;
   for (const [index, value] of (isList(constant.value) ? constant.value : [constant.value]).entries()) {
     if (typeof value !== "string" || valid.includes(value)) continue;
-    const hint = suggest(value, valid) ?? `it is one of ${valid.join(", ")}`;
+    const hint =
+      suggest(value, valid) ??
+      (holdsClasses ? 'match several with exists(c, c.glob("secret.*"))' : `it is one of ${valid.join(", ")}`);
     const at = constant.kind === "list" ? constant.items[index] : undefined;
-    report(at ?? constant, `${name} is never ${JSON.stringify(value)}`, hint);
+    report(at ?? constant, `${name} ${holdsClasses ? "never holds" : "is never"} ${JSON.stringify(value)}`, hint);
   }
 }

@@ -131,7 +131,7 @@ const { bool } = fc.letrec((tie) => {
 const environment = celEnv({ funcs: strings });
 
 it("gives the same outcome as the library's evaluator", () => {
-  const seen = { true: 0, false: 0, fails: 0 };
+  const seen = new Map();
   fc.assert(
     fc.property(bool, fc.array(request, { minLength: 4, maxLength: 4 }), (source, requests) => {
       let condition;
@@ -148,16 +148,16 @@ it("gives the same outcome as the library's evaluator", () => {
         for (const [key, value] of Object.entries(all)) if (key !== omitted) params[key] = value;
         const result = reference({ params: asMaps(params), agent: asMaps(agent) });
         const expected = isCelError(result) ? "fails" : result;
-        for (const { evaluate } of [condition, printed]) {
-          const outcome = evaluate(variables({ params, agent }), { remaining: 1_000_000 });
+        for (const compiled of [condition, printed]) {
+          const outcome = compiled.evaluate(variables({ params, agent }), { remaining: 1_000_000 });
           expect(typeof outcome === "boolean" ? outcome : "fails").toBe(expected);
         }
-        seen[String(expected)]++;
+        seen.set(expected, (seen.get(expected) ?? 0) + 1);
       }
     }),
     { numRuns: 1500 },
   );
-  expect(Math.min(...Object.values(seen))).toBeGreaterThan(500);
+  expect(Math.min(...[true, false, "fails"].map((outcome) => seen.get(outcome)))).toBeGreaterThan(500);
 });
 
 function asMaps(value) {
