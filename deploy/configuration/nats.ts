@@ -47,7 +47,8 @@ export function natsConfiguration(secrets: Secrets, { name, listen, storeFolder,
     },
     system_account: SYSTEM_ACCOUNT,
     authorization: {
-      timeout: 5,
+      // A client whose callout is lost, as when a registry dies, waits this many seconds before it can try again.
+      timeout: 2,
       auth_callout: {
         issuer: fromSeed(new TextEncoder().encode(secrets.callout_seed)).getPublicKey(),
         account: SYSTEM_ACCOUNT,

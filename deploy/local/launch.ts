@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SERVICE_NAMES, type ServiceName } from "#bus/subjects";
+import { FIRST_ORG } from "#core/keys";
 import { PACKAGE_ROOT } from "#core/package-root";
 import { secretEnvironment } from "../configuration/environment.ts";
 import { writePrivateFile } from "../configuration/private-file.ts";
@@ -126,7 +127,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
     const connection: Connection = {
       url: `http://${LOOPBACK}:${port}`,
       nats_url: nats.url,
-      org: "default",
+      org: FIRST_ORG,
       admin_key: secrets.admin_key,
       database_url: postgres.url,
     };

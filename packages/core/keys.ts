@@ -21,3 +21,10 @@ export function hashKey(key: string): string {
 export function bearerKey(header: string | undefined): string | undefined {
   return /^Bearer +(\S+) *$/i.exec(header ?? "")?.[1];
 }
+
+export function isKeyId(text: string): boolean {
+  return /^[0-9a-f]{16}$/.test(text);
+}
+
+/** The organisation of an installation's first admin key. */
+export const FIRST_ORG = "default";

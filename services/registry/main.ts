@@ -1,0 +1,4 @@
+import { runService } from "#runtime/service";
+import { startRegistry } from "./service.ts";
+
+await runService("registry", startRegistry);
