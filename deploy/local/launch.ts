@@ -15,6 +15,8 @@ import { preparePostgres } from "./postgres.ts";
 import { type Recipe, Supervised, type Watcher } from "./supervised.ts";
 
 const REMINDER_MS = 10_000;
+/** Each service is given its own logins, and no others. */
+const NOT_INHERITED = ["DATABASE_URL", "NATS_USER", "NATS_LEAF_URL", "INTERLOCK_KEY"];
 
 export interface LaunchOptions {
   dataFolder: string;
@@ -50,7 +52,7 @@ export interface Launched {
 
 /** Runs the servers and every service as children of this process, and resolves once all are ready. */
 export async function launch(options: LaunchOptions): Promise<Launched> {
-  const { env, replicas, signal } = options;
+  const { env, replicas, signal, natsNodes = 1 } = options;
   const folder = resolve(options.dataFolder);
   const connectionFile = join(folder, "connection.json");
   const say = (line: string): void => options.output("interlock", line);
@@ -97,19 +99,25 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
     const [nats, postgres] = [
       env["NATS_URL"]
         ? { url: env["NATS_URL"], recipes: [] }
-        : await prepareNats(folder, secrets, { port: options.natsPort, nodes: options.natsNodes ?? 1, say }),
+        : await prepareNats(folder, secrets, {
+            port: options.natsPort,
+            nodes: natsNodes,
+            leaf: env["NATS_LEAF_URL"],
+            say,
+          }),
       env["DATABASE_URL"]
         ? { url: env["DATABASE_URL"], serviceUrl: env["DATABASE_URL"], recipe: [] }
         : await preparePostgres(folder, secrets.postgres_password, say),
     ];
     await start(nats.recipes.concat(postgres.recipe));
 
-    const { DATABASE_URL: _database, NATS_USER: _user, INTERLOCK_KEY: _key, ...inherited } = env;
+    const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.includes(name)));
     const services: Recipe[] = [];
     for (const name of SERVICE_NAMES) {
       for (let replica = 0; replica < (replicas[name] ?? 1); replica++) {
         services.push(
           serviceRecipe(name, {
+            INTERLOCK_STREAM_REPLICAS: String(natsNodes),
             ...inherited,
             ...secretEnvironment(name, secrets, postgres.serviceUrl),
             NATS_URL: nats.url,

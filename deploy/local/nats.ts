@@ -17,7 +17,7 @@ export interface PrivateNats {
 export async function prepareNats(
   folder: string,
   secrets: Secrets,
-  { port, nodes, say }: { port: number; nodes: number; say: Say },
+  { port, nodes, leaf, say }: { port: number; nodes: number; leaf: string | undefined; say: Say },
 ): Promise<PrivateNats> {
   const program = await obtainNats(say);
   const address = async (wanted: number): Promise<string> => `${LOOPBACK}:${await choosePort(wanted, "--nats-port")}`;
@@ -34,7 +34,7 @@ export async function prepareNats(
     const file = join(storeFolder, "nats.conf");
     const cluster = nodes > 1 ? { listen: peers, nodes: members.map((member) => member.peers) } : undefined;
     mkdirSync(storeFolder, { recursive: true, mode: 0o700 });
-    writePrivateFile(file, natsConfiguration(secrets, { name, listen, storeFolder, cluster }));
+    writePrivateFile(file, natsConfiguration(secrets, { name, listen, storeFolder, cluster, leaf }));
     return {
       name: "nats",
       spawn: () => spawnServer(program, ["--config", file]),

@@ -1,4 +1,4 @@
-import { connect, type ConnectionOptions, type NatsConnection } from "@nats-io/transport-node";
+import { connect, type ConnectionOptions, type NatsConnection, type ServerInfo } from "@nats-io/transport-node";
 import { InterlockError } from "#core/errors";
 import { LIMITS } from "#core/limits";
 import { requiredSetting } from "./settings.ts";
@@ -6,25 +6,36 @@ import { requiredSetting } from "./settings.ts";
 /** A commit holds the largest parameters once masked, which can be longer than they were. */
 const NEEDED_PAYLOAD_BYTES = 4 * LIMITS.paramsBytes;
 
-/** Connects to NATS_URL (a comma-separated list), waits for it to be there, and never gives up reconnecting. */
+/**
+ * Connects to NATS_URL (a comma-separated list), waits for it to be there, and never gives up reconnecting. With a
+ * `tls://` URL or NATS_CA_FILE, a server that offers no TLS is refused.
+ */
 export async function connectToNats(options: ConnectionOptions): Promise<NatsConnection> {
+  const servers = requiredSetting("NATS_URL").split(",");
+  const caFile = process.env["NATS_CA_FILE"] || undefined;
+  const needsTls = caFile !== undefined || servers.some((server) => server.startsWith("tls://"));
   const connection = await connect({
-    servers: requiredSetting("NATS_URL").split(","),
+    servers,
+    ...(needsTls && { tls: { caFile } }),
     waitOnFirstConnect: true,
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
+    reconnectJitterTLS: 100,
     // Two missed pings end a connection, so a server that hangs is left within seconds.
     pingInterval: 2000,
     noAsyncTraces: true,
     ...options,
   });
-  const allowed = connection.info?.max_payload ?? 0;
-  if (allowed < NEEDED_PAYLOAD_BYTES) {
-    await connection.close();
-    throw new InterlockError(
-      "invalid",
-      `NATS has a max_payload of ${allowed}; Interlock needs ${NEEDED_PAYLOAD_BYTES}`,
-    );
+  const fault = faultOf(connection.info);
+  if (fault === undefined) return connection;
+  await connection.close();
+  throw new InterlockError("invalid", `NATS ${fault}; \`interlock configure\` writes the configuration that it needs`);
+}
+
+function faultOf(server: ServerInfo | undefined): string | undefined {
+  if (server?.auth_required !== true) return "lets anyone connect, who could then write to the journal";
+  if (server.max_payload < NEEDED_PAYLOAD_BYTES) {
+    return `has a max_payload of ${server.max_payload}, under ${NEEDED_PAYLOAD_BYTES}`;
   }
-  return connection;
+  return undefined;
 }
