@@ -6,3 +6,9 @@ plugins:
     opt:
       - target=ts
       - import_extension=js
+  - local: ["node", "dist/packages/api/generate/main.js"]
+    out: packages/proto/gen
+    strategy: all
+    opt:
+      - target=ts
+      - import_extension=js

@@ -3,6 +3,8 @@ import type { Route } from "#proto/options";
 import { type FieldShape, shapeOf } from "./shape.ts";
 
 export const MERGE_PATCH = "application/merge-patch+json";
+/** The SDK accepts answers as protobuf, which keeps JSON fields byte for byte and skips fields newer than the client. */
+export const PROTOBUF = "application/x-protobuf";
 export const PROBLEM_JSON = "application/problem+json";
 
 const PATH_PARAMETER = /\{(\w+)\}/g;

@@ -11,6 +11,8 @@ export interface Shape {
   fields: readonly FieldShape[];
   /** By the snake_case name that JSON uses. */
   byName: ReadonlyMap<string, FieldShape>;
+  /** By the camelCase name that the SDK uses. */
+  byLocalName: ReadonlyMap<string, FieldShape>;
   /** The fields that hold JSON text. */
   jsonNames: readonly string[];
 }
@@ -27,9 +29,22 @@ export function shapeOf(schema: DescMessage): Shape {
     shape = {
       fields,
       byName: new Map(fields.map((field) => [field.desc.name, field])),
+      byLocalName: new Map(fields.map((field) => [field.desc.localName, field])),
       jsonNames: fields.filter(({ rules }) => rules.json).map(({ desc }) => desc.name),
     };
     shapes.set(schema, shape);
   }
   return shape;
+}
+
+/** Whether the JSON shape has this field even when nothing set it. */
+export function isAlwaysWritten({ desc }: FieldShape): boolean {
+  return desc.fieldKind !== "message" && !desc.proto.proto3Optional;
+}
+
+/** The messages, and every message that they hold at any depth. */
+export function messagesWithin(roots: readonly DescMessage[]): Set<DescMessage> {
+  const found = new Set(roots);
+  for (const { fields } of found) for (const { message } of fields) if (message !== undefined) found.add(message);
+  return found;
 }

@@ -1,6 +1,6 @@
-import type { DescMethodUnary } from "@bufbuild/protobuf";
+import { type DescMethodUnary, toBinary } from "@bufbuild/protobuf";
 import type { FastifyInstance, FastifyReply, FastifyRequest, onRequestHookHandler } from "fastify";
-import { fillPath, type HttpBinding, httpBinding } from "#api/http";
+import { fillPath, type HttpBinding, httpBinding, PROTOBUF } from "#api/http";
 import { type Query, readHttp, refuseUnknownQuery } from "#api/read-http";
 import { authorize, publicMethods } from "#api/routes";
 import { validate } from "#api/validate";
@@ -98,7 +98,9 @@ function call({ bus, authenticator }: Service, method: DescMethodUnary, binding:
     const output = await bus.call(method, input, { caller: request.caller, traces: request.traces });
     if (method === AccessService.method.revokeKey) authenticator.forget();
     reply.header("cache-control", "no-store").header("x-content-type-options", "nosniff");
-    sendJson(reply, binding.status, writeJson(method.output, output));
+    if (request.headers.accept === PROTOBUF)
+      reply.code(binding.status).type(PROTOBUF).send(toBinary(method.output, output));
+    else sendJson(reply, binding.status, writeJson(method.output, output));
     await reply;
   };
 }

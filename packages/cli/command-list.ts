@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+
+interface Named {
+  name: string;
+  summary: string;
+}
+
+/** `define` is given the command, and adds its options and action, or its subcommands. */
+interface WithCommander extends Named {
+  load: () => Promise<{ define: (command: Command) => void }>;
+}
+
+/** For a command that cannot spare the time to load commander. It reads its arguments and sets its exit status itself. */
+interface Bare extends Named {
+  loadBare: () => Promise<{ main: (args: string[]) => Promise<void> }>;
+}
+
+/** In the order of `interlock --help`. Only the file of the command that was asked for is loaded. */
+export const COMMANDS: readonly (WithCommander | Bare)[] = [
+  { name: "decide", summary: "decide one action", load: () => import("./commands/decide.ts") },
+  { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
+  { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
+];
