@@ -36,6 +36,12 @@ export class NetworkEffects {
     if (sendsData) this.sendsData = true;
   }
 
+  /** The `ana@example.org` of `ssh ana@example.org` reads like a mail address, and is as little a leak. */
+  logIn(address: Word, sendsData: boolean): void {
+    if (/^[^/]+@/.test(textOf(address))) this.recipients.add(textOf(address).toLowerCase());
+    this.reach(address, sendsData);
+  }
+
   mail(text: string): void {
     for (const address of mailAddresses(text)) {
       this.recipients.add(address);

@@ -1,5 +1,5 @@
 import type { ParsedCommand } from "./command.ts";
-import { ANY_WORDS, RuntimeWord, SOME_NAME, type Word, joinWords, textOf, wordSet } from "./word.ts";
+import { ANY_WORDS, SOME_NAME, type Word, joinWords, textOf, wordSet } from "./word.ts";
 
 /** Programs that print names or numbers, which will not be taken for flags. */
 const PRINT_NAMES = wordSet("pwd date whoami id hostname uname nproc basename dirname realpath which seq pgrep find");
@@ -10,7 +10,8 @@ export function outputOf(command: ParsedCommand, words: readonly Word[], input: 
   const { program, args } = command;
   if (program === "cat" && words.length === 0) return input ?? ANY_WORDS;
   if (program === "echo" || program === "printf") return printed(program, words);
-  if (program === "mktemp") return new RuntimeWord("/tmp/${_}", false, false);
+  // The name is random, so any stand-in for it is judged as the real one would be.
+  if (program === "mktemp") return words.every((word) => word === "-d") ? "/tmp/tmp.XXXXXX" : SOME_NAME;
   const printsNames =
     program === "git" ? GIT_PRINTS_NAMES.has(textOf(args[0] ?? "")) : PRINT_NAMES.has(program as string);
   return printsNames && !words.some((word) => /^(\+-|--format|-printf)/.test(textOf(word))) ? SOME_NAME : ANY_WORDS;

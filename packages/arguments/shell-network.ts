@@ -92,7 +92,7 @@ function connect({ command }: Step, network: NetworkEffects): void {
   const isNetcat = /^n(c|cat|etcat)$/.test(command.program as string);
   if (isNetcat && command.has("-l")) return network.reach(undefined, true);
   for (const address of [...(host === undefined ? [] : [host]), ...command.values("-J")]) {
-    network.reach(address, !(isNetcat && command.has("-z")));
+    network.logIn(address, !(isNetcat && command.has("-z")));
   }
 }
 
@@ -114,7 +114,7 @@ function copy({ command }: Step, network: NetworkEffects): void {
   for (const [at, word] of command.args.entries()) {
     const isTarget = at === command.args.length - 1;
     const remote = remoteOf(word) ?? (isTarget && /^\$\{\w*\}$/.test(textOf(word)) ? word : undefined);
-    if (remote !== undefined) network.reach(remote, isTarget);
+    if (remote !== undefined) network.logIn(remote, isTarget);
   }
 }
 
