@@ -16,4 +16,6 @@ export const LIMITS = {
   historyWindowMs: 31 * 24 * 3_600_000,
   /** Findings listed in one reply or record. Masking is never capped. */
   listedFindings: 100,
+  /** Rules listed in each of one decision's `matched`, `observed` and `absent`. All of them count towards its verdict. */
+  listedRules: 100,
 } as const;

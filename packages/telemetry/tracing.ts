@@ -6,7 +6,7 @@ import {
   SpanKind,
   SpanStatusCode,
 } from "@opentelemetry/api";
-import { trace, type Tracer } from "@opentelemetry/api";
+import { type SpanOptions, trace, type Tracer } from "@opentelemetry/api";
 
 /** The W3C `traceparent` of each trace that a piece of work belongs to. A batch belongs to several. */
 export type Traces = readonly string[];
@@ -46,25 +46,32 @@ export function tracesOfRecord({ trace_id, span_id }: { trace_id?: string; span_
   return span_id === undefined ? [] : [`00-${trace_id}-${span_id}-01`];
 }
 
-/** One span under each parent, for work on a NATS message. With `root` and no parent, it may start a trace. */
+/** Spans for work on a NATS message; see `startSpans`. */
 export function startMessageSpans(subject: string, parents: Traces, root: boolean = false): Spans {
-  const active = tracer;
-  if (active === undefined) return parents.length === 0 ? NO_SPANS : { ...NO_SPANS, traces: parents };
-  const options = {
-    kind: SpanKind.CONSUMER,
-    attributes: {
-      "messaging.system": "nats",
-      "messaging.operation.name": "process",
-      "messaging.operation.type": "process",
-      "messaging.destination.name": subject,
-    },
+  if (tracer === undefined) return untraced(parents);
+  const attributes = {
+    "messaging.system": "nats",
+    "messaging.operation.name": "process",
+    "messaging.operation.type": "process",
+    "messaging.destination.name": subject,
   };
+  return startSpans(`process ${subject}`, { kind: SpanKind.CONSUMER, attributes }, parents, root);
+}
+
+function untraced(parents: Traces): Spans {
+  return parents.length === 0 ? NO_SPANS : { ...NO_SPANS, traces: parents };
+}
+
+/** One span under each parent. With `root` and no parent, it may start a trace. */
+export function startSpans(name: string, options: SpanOptions, parents: Traces, root: boolean = false): Spans {
+  const active = tracer;
+  if (active === undefined) return untraced(parents);
   const contexts = parents.flatMap((parent) => {
     const context = parseTraceparent(parent);
     return context === undefined ? [] : [trace.setSpanContext(ROOT_CONTEXT, context)];
   });
   if (root && contexts.length === 0) contexts.push(ROOT_CONTEXT);
-  const spans = contexts.map((context) => active.startSpan(`process ${subject}`, options, context));
+  const spans = contexts.map((context) => active.startSpan(name, options, context));
   return {
     traces: spans.map(formatTraceparent),
     end: (errorType, attributes) => {

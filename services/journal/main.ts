@@ -1,0 +1,28 @@
+import { JournalService } from "#proto/journal";
+import { openDatabase } from "#runtime/database";
+import { runService } from "#runtime/service";
+import { commit } from "./commit.ts";
+import { readEvents, readHeads } from "./events.ts";
+import { deleteExpiredState } from "./expiry.ts";
+import { Relay } from "./relay.ts";
+
+const COMMIT_CONNECTIONS = 8;
+
+await runService("journal", async (service) => {
+  const { serve } = service;
+  // Commits have connections of their own, so that no query can hold up a decision.
+  const commits = await openDatabase(service, COMMIT_CONNECTIONS);
+  const database = await openDatabase(service);
+  const relay = new Relay(service, database);
+
+  serve.internal(JournalService.method.commit, async (request) => {
+    const response = await commit(commits, request);
+    relay.wake();
+    return response;
+  });
+  serve.internal(JournalService.method.readEvents, ({ org, after, topics }) =>
+    readEvents(database, org, Number(after), topics),
+  );
+  serve.internal(JournalService.method.getHeads, async () => ({ sequences: await readHeads(database) }));
+  service.every(60_000, "delete expired state", () => deleteExpiredState(database));
+});
