@@ -37,9 +37,17 @@ export function shapeOf(schema: DescMessage): Shape {
   return shape;
 }
 
-/** Whether the JSON shape has this field even when nothing set it. */
-export function isAlwaysWritten({ desc }: FieldShape): boolean {
-  return desc.fieldKind !== "message" && !desc.proto.proto3Optional;
+/** An input has bounds and refuses unknown fields. An output has every field that is never unset, and may gain more. */
+export type Direction = "input" | "output";
+
+/** What the OpenAPI document and the SDK both call a message. */
+export function publicName(message: DescMessage, direction: Direction): string {
+  const name = message.typeName.split(".").slice(2).join("_");
+  return direction === "input" ? `${name}Input` : name;
+}
+
+export function isPresent({ desc, rules }: FieldShape, direction: Direction): boolean {
+  return rules.required || (direction === "output" && desc.fieldKind !== "message" && !desc.proto.proto3Optional);
 }
 
 /** The messages, and every message that they hold at any depth. */

@@ -56,13 +56,18 @@ function faultInValue({ desc, rules }: FieldShape, value: unknown, prefix: strin
   return undefined;
 }
 
-function faultInText({ choices, format, maxLength }: Field, text: string): string | undefined {
+export function longestText({ format, maxLength }: Field): number {
+  return maxLength || (format === "" ? DEFAULT_BOUNDS.textLength : DEFAULT_BOUNDS.formattedLength);
+}
+
+function faultInText(rules: Field, text: string): string | undefined {
+  const { choices, format } = rules;
   if (choices.length > 0) {
     if (choices.includes(text)) return undefined;
     const hint = suggest(text, choices);
     return `must be one of ${choices.join(", ")}${hint === undefined ? "" : ` (${hint})`}`;
   }
-  const longest = maxLength || (format === "" ? DEFAULT_BOUNDS.textLength : DEFAULT_BOUNDS.formattedLength);
+  const longest = longestText(rules);
   if (text.length > longest) return `${text.length} characters is over the limit of ${longest}`;
   if (!text.isWellFormed()) return "holds half a surrogate pair";
   const expected = FORMATS[format];

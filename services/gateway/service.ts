@@ -1,12 +1,14 @@
 import type { AddressInfo } from "node:net";
 import { fastify, type FastifyInstance } from "fastify";
+import { openApiDocument } from "#api/openapi";
+import { publicMethods } from "#api/routes";
 import { LIMITS } from "#core/limits";
 import type { Service, Started } from "#runtime/service";
 import { requiredSetting } from "#runtime/settings";
 import { serveConsole } from "./console.ts";
 import { drain } from "./drain.ts";
 import { serveHealth } from "./health.ts";
-import { answerBrokenRequest, answerErrors, sendProblem } from "./problems.ts";
+import { answerBrokenRequest, answerErrors, sendJson, sendProblem } from "./problems.ts";
 import { serveMethods } from "./routes.ts";
 import { Sessions } from "./session.ts";
 import { serveSignIn } from "./sign-in.ts";
@@ -48,6 +50,10 @@ function createApp(service: Service): FastifyInstance {
   serveMethods(app, service, sessions);
   serveSignIn(app, service, sessions);
   serveHealth(app, service);
+  let description: string | undefined;
+  app.get("/openapi.json", (_request, reply) => {
+    sendJson(reply, 200, (description ??= JSON.stringify(openApiDocument(publicMethods()))));
+  });
   serveConsole(app);
   return app;
 }

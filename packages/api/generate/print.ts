@@ -2,10 +2,8 @@ import { type DescField, type DescFile, type DescMessage, type DescMethod, hasOp
 import { ScalarType } from "@bufbuild/protobuf";
 import { type GeneratedFile, getComments, type Printable } from "@bufbuild/protoplugin";
 import { route } from "#proto/options";
-import { type FieldShape, isAlwaysWritten, shapeOf } from "../shape.ts";
+import { type Direction, type FieldShape, isPresent, publicName, shapeOf } from "../shape.ts";
 
-/** What a caller sends may leave out all that is not required; what comes back has every field that is never unset. */
-type Direction = "input" | "output";
 type Commented = DescMessage | DescField | DescMethod;
 
 export function routedMethods(file: DescFile): DescMethod[] {
@@ -14,9 +12,9 @@ export function routedMethods(file: DescFile): DescMethod[] {
 
 export function printMessage(out: GeneratedFile, message: DescMessage, direction: Direction): void {
   printDoc(out, message, "");
-  out.print(out.export("interface", typeName(message, direction)), " {");
+  out.print(out.export("interface", publicName(message, direction)), " {");
   for (const field of shapeOf(message).fields) {
-    const present = field.rules.required || (direction === "output" && isAlwaysWritten(field));
+    const present = isPresent(field, direction);
     printDoc(out, field.desc, "  ");
     const type = fieldType(out, field, direction);
     out.print("  ", field.desc.localName, present ? [": ", type] : ["?: ", type, " | undefined"], ";");
@@ -63,12 +61,7 @@ function valueType(out: GeneratedFile, { desc, rules }: FieldShape, direction: D
 }
 
 function reference(out: GeneratedFile, message: DescMessage, direction: Direction): Printable {
-  return out.import(typeName(message, direction), `./${message.file.name}_plain.js`, true);
-}
-
-function typeName(message: DescMessage, direction: Direction): string {
-  const name = message.typeName.split(".").slice(2).join("_");
-  return direction === "input" ? `${name}Input` : name;
+  return out.import(publicName(message, direction), `./${message.file.name}_plain.js`, true);
 }
 
 function printDoc(out: GeneratedFile, desc: Commented, indent: string): void {
