@@ -17,6 +17,10 @@ interface Bare extends Named {
 
 /** In the order of `interlock --help`. Only the file of the command that was asked for is loaded. */
 export const COMMANDS: readonly (WithCommander | Bare)[] = [
+  { name: "up", summary: "run Interlock on this machine", load: () => import("./commands/up.ts") },
+  { name: "status", summary: "list the processes of `up`", load: () => import("./commands/status.ts") },
+  { name: "serve", summary: "run one service", load: () => import("./commands/serve.ts") },
+  { name: "configure", summary: "write NATS configuration and secrets", load: () => import("./commands/configure.ts") },
   { name: "decide", summary: "decide one action", load: () => import("./commands/decide.ts") },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },

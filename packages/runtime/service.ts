@@ -48,7 +48,7 @@ export async function runService(
 
   try {
     const stopTracing = await startTracing(name);
-    const nats = await connectToNats({
+    const nats = await connectToNats(log, {
       name,
       user: process.env["NATS_USER"] ?? name,
       pass: requiredSetting("NATS_PASSWORD"),

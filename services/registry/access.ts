@@ -16,7 +16,7 @@ export async function startAccess(service: Service, database: Database): Promise
   const { method } = AccessService;
   await bootstrap(database, requiredSetting("INTERLOCK_BOOTSTRAP_KEY"));
 
-  const system = await connectToNats({
+  const system = await connectToNats(log, {
     name: CALLOUT_USER,
     user: CALLOUT_USER,
     pass: requiredSetting("INTERLOCK_CALLOUT_PASSWORD"),
@@ -24,6 +24,7 @@ export async function startAccess(service: Service, database: Database): Promise
     // No client can come back to a restarted server before this connection has.
     reconnectTimeWait: 25,
     reconnectJitter: 10,
+    reconnectJitterTLS: 10,
   });
   service.onStop(() => system.drain());
   answerCallouts(system, requiredSetting("INTERLOCK_CALLOUT_SEED"), (key) => findCaller(database, key), log);
