@@ -10,7 +10,7 @@ const LONGEST = 19;
 /** For each first four digits, the lengths that some issuer gives out, one bit each. */
 const LENGTHS = new Int32Array(10_000);
 
-function addIssuer(patterns: readonly (number | number[])[], lengths: readonly number[]): void {
+function addIssuer(patterns: readonly (string | number | number[])[], lengths: readonly number[]): void {
   const bits = lengths.reduce((all, length) => all | (1 << length), 0);
   for (const pattern of patterns) {
     const [low, high = low] = [pattern].flat();
@@ -25,16 +25,17 @@ for (const type of Object.values(creditCardType.types)) {
   const { patterns, lengths } = creditCardType.getTypeInfo(type);
   addIssuer(patterns, lengths);
 }
-// Not in the library: older Visa and JCB numbers, UATP and RuPay.
+// Not in the library: older Visa, JCB and Maestro numbers, UATP and RuPay.
 addIssuer([4], [13]);
+addIssuer(["0604"], [12, 13, 14, 15, 16, 17, 18, 19]);
 addIssuer([1], [15]);
 addIssuer([2131], [15]);
 addIssuer([35, 81, 82], [16]);
 
-/** Visa, Mastercard and American Express at their usual lengths: a card under any label. */
-const COMMONEST = /^(?:(?:4\d|5[1-5])\d{14}|3[47]\d{13})$/;
-/** The other large networks at their usual lengths: a card unless labelled as something else. */
-const COMMON = /^(?:(?:2[2-7]|35|50|6[0-7])\d{14}|3[0689]\d{12}|(?:2131|1800)\d{11})$/;
+/** Visa, Mastercard, Discover, JCB, UnionPay and American Express at their usual lengths: a card under any label. */
+const COMMONEST = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[25]|60(?=11)|64(?=[4-9]))\d{14}|3[47]\d{13})$/;
+/** Maestro, Diners Club and older JCB at their usual lengths: a card unless labelled as something else. */
+const COMMON = /^(?:(?:50|6[0-7])\d{14}|3[0689]\d{12}|(?:2131|1800)\d{11})$/;
 /** A spreadsheet's way to write a whole number. */
 const ZERO_FRACTION = /\.0{1,2}(?!\d)/y;
 const DOUBLED = [0, 2, 4, 6, 8, 1, 3, 5, 7, 9];
@@ -79,7 +80,7 @@ function standsApart(row: DigitGroups, first: number, last: number): boolean {
     return own === SPACE || (before !== own && after !== own) || row.cue === "card";
   }
   if (before === DOT) return false;
-  return after !== DOT || endOfMatch(ZERO_FRACTION, row.text, row.end(last)) >= 0;
+  return after !== DOT || endOfMatch(ZERO_FRACTION, row.text, row.end(last)) >= 0 || row.cue === "card";
 }
 
 function isCard(row: DigitGroups, first: number, last: number, digits: string): boolean {
@@ -111,8 +112,8 @@ export function cardAt(row: DigitGroups, first: number, fresh: boolean, out: Fin
   if (!fresh && (row.size(first) < 4 || isInTable(row, first))) return -1;
   const start = row.start(first);
   const separator = row.separator(first + 1);
+  let found: Finding | undefined;
   let best = -1;
-  let value = "";
   for (let last = first, length = 0; last < row.count; last++) {
     length += row.size(last);
     if (length > LONGEST || (last > first && !continues(row.separator(last), separator))) break;
@@ -121,12 +122,12 @@ export function cardAt(row: DigitGroups, first: number, fresh: boolean, out: Fin
     if (!standsApart(row, first, last)) continue;
     const digits = row.digits(first, last);
     if (!isCard(row, first, last, digits)) continue;
+    found = finding(CARD, start, row.end(last), digits);
     best = last;
-    value = digits;
     // What follows a whole card is its expiry or code, even when the longer number happens to pass Luhn too.
-    if (length >= 15 && (length === 15 || row.separator(last + 1) === SPACE)) break;
+    if (length >= 16 || (length === 15 && isPrinted(row, first, last))) break;
   }
-  if (best >= 0) out.push(finding(CARD, start, row.end(best), value));
+  if (found !== undefined) out.push(found);
   return best;
 }
 

@@ -15,25 +15,50 @@ export const NOWHERE: Place = { key: "", parentKey: "" };
 /** `number` and `filler` can stand between a label and its value. An `owner` makes "my number is" a phone's. */
 type Meaning = Exclude<Cue, "none"> | "number" | "filler" | "owner";
 
-const WORDS: Record<Meaning, string> = {
-  card: `card cards cardnumber cardno cardnum creditcard debitcard cc ccn ccnum ccnumber pan visa mastercard amex
-    maestro discover diners jcb unionpay rupay credit debit carte tarjeta cartão cartao carta karte kreditkarte
-    kartennummer kreditkartennummer карта карты 卡号 用卡 カー 카드`,
-  ssn: "ssn ssns ss social socialsecurity socialsecuritynumber tin itin taxpayer",
-  phone: `phone phones phonenumber phoneno telephone telephonenumber tel ph mobile mobilenumber mobilephone mob cell
-    cellphone homephone workphone fax landline hotline helpline msisdn whatsapp telefon telefono teléfono telefone
-    téléphone tél telefoon telefonnummer telefoonnummer rufnummer handy mobil móvil movil celular cellulare portable
-    телефон тел 电话 電話 手机 手機 携帯 전화`,
-  call: `call calls called calling caller callback dial ring contact contacted reach reached reachable text texted sms
-    voicemail message messages answering office desk`,
-  other: `id ids uid uuid order invoice ref reference tracking account acct routing serial sku isbn ean upc gtin imei
-    part item model product ticket case policy claim license licence passport transaction txn confirmation booking
-    zip postal code version build timestamp time date created updated amount total balance price size bytes count
-    ip port pid hash seed doi issn pages pp patent ein vat npi mrn pin`,
-  number: "number numbers",
-  owner: "my his her your our their",
-  filler: "new num no nr is was of value values home work primary secondary main national raw digits",
-};
+/** What a word means as a number's own label, and what when other words stand between them. */
+interface Sense {
+  label?: Meaning;
+  afar?: Cue;
+}
+
+const WORDS: [Sense, string][] = [
+  [
+    { label: "card", afar: "card" },
+    `card cards cardnumber cardno cardnum creditcard debitcard cc ccn ccnum ccnumber visa mastercard amex maestro
+    diners jcb unionpay rupay carte tarjeta cartão cartao carta karte kreditkarte kartennummer kreditkartennummer
+    карта карты 卡号 用卡 カー 카드`,
+  ],
+  [{ label: "card" }, "pan credit debit discover"],
+  [{ label: "ssn", afar: "ssn" }, "ssn ssns socialsecurity socialsecuritynumber itin"],
+  [{ label: "ssn" }, "ss social tin taxpayer"],
+  [
+    { label: "phone", afar: "call" },
+    `phone phones phonenumber phoneno telephone telephonenumber tel mobile mobilenumber mobilephone cell cellphone
+    homephone workphone fax landline hotline helpline msisdn whatsapp telefon telefono teléfono telefone téléphone tél
+    telefoon telefonnummer telefoonnummer rufnummer mobil móvil movil celular cellulare телефон тел
+    电话 電話 手机 手機 携帯 전화`,
+  ],
+  [{ label: "phone" }, "ph mob handy portable"],
+  [
+    { label: "call", afar: "call" },
+    "call calling caller callback dial contact contacted reach reached reachable sms voicemail answering",
+  ],
+  [{ label: "call" }, "office desk"],
+  [{ afar: "call" }, "text texted message messages called calls ring"],
+  [
+    { label: "other" },
+    `id ids uid uuid order invoice ref reference tracking account acct routing serial sku isbn ean upc gtin imei part
+    item model product ticket case policy claim license licence passport transaction txn confirmation booking zip
+    postal code version build timestamp time date created updated amount total balance price size bytes count ip port
+    pid hash seed doi issn pages pp patent ein vat npi mrn pin`,
+  ],
+  [{ label: "number" }, "number numbers"],
+  [{ label: "owner" }, "my his her your our their"],
+  [{ label: "filler" }, "new num no nr is was of value values home work primary secondary main raw digits security e"],
+];
+
+/** What makes the "card" after it no payment card. */
+const SOCIAL_SECURITY = /(?<=social[ _-]?security[ _-]?)/iy;
 
 /** A label further away than this is about something else. */
 const REACH = 56;
@@ -49,18 +74,18 @@ function mix(hash: number, code: number): number {
   return Math.imul(hash ^ fold(code), 0x01000193) & 0x3fffffff;
 }
 
-const MEANINGS = new Map<number, Meaning>();
-for (const [meaning, words] of Object.entries(WORDS) as [Meaning, string][]) {
+const SENSES = new Map<number, Sense>();
+for (const [{ label, afar }, words] of WORDS) {
   for (const word of words.split(/\s+/)) {
     let hash = 1;
     for (let index = word.length - 1; index >= 0; index--) hash = mix(hash, word.charCodeAt(index));
-    MEANINGS.set(hash, meaning);
+    SENSES.set(hash, { label, afar });
   }
 }
 
 /**
- * The nearest telling word before `end`, or undefined when there are only fillers. `other` counts only as the
- * number's own label. A mask ends the search: it names a class, and masked text must not find more than the original.
+ * The nearest telling word before `end`, or undefined when there are only fillers.
+ * A mask ends the search: it names a class, and masked text must not find more than the original.
  */
 function lastCue(text: string, end: number): Cue | undefined {
   const limit = Math.max(0, end - REACH);
@@ -72,8 +97,8 @@ function lastCue(text: string, end: number): Cue | undefined {
     let hash = 1;
     if (code >= 0x3040) {
       // These scripts put no spaces between words, so their cues are pairs of characters.
-      const meaning = MEANINGS.get(mix(mix(hash, code), codeAt(text, --index)));
-      if (meaning === "card" || meaning === "phone") return meaning;
+      const label = SENSES.get(mix(mix(hash, code), codeAt(text, --index)))?.label;
+      if (label === "card" || label === "phone") return label;
       continue;
     }
     if (!isLetter(code) && !isForeignLetter(code)) {
@@ -88,18 +113,28 @@ function lastCue(text: string, end: number): Cue | undefined {
       startsWord = !(isLetter(before) || isForeignLetter(before)) || (isUpper(code) && isLower(before));
       code = before;
     }
-    const meaning = MEANINGS.get(hash);
+    const sense = SENSES.get(hash);
+    const meaning = adjacent ? sense?.label : sense?.afar;
     saysNumber ||= meaning === "number";
     if (meaning === "filler" || meaning === "number") continue;
-    if (meaning === "owner") {
-      if (adjacent && saysNumber) return "call";
-    } else if (meaning !== undefined && (adjacent || meaning !== "other")) return meaning;
+    if (meaning === "card") return endOfMatch(SOCIAL_SECURITY, text, index + 1) < 0 ? "card" : "ssn";
+    if (meaning === "owner" && saysNumber) return "call";
+    if (meaning !== undefined && meaning !== "owner") return meaning;
+    if (!adjacent && sense?.label === "ssn" && text.startsWith("ecurity", index + 9)) return "ssn";
     adjacent = false;
   }
   return adjacent ? undefined : "none";
 }
 
-/** The cue for the number at `start`: from the words before it, or where there are none, from its keys. */
+/** What a key or a column's name says of its values; undefined for one that says nothing, such as "number". */
+export function cueOfName(name: string): Cue | undefined {
+  return lastCue(name, name.length);
+}
+
+/** The cue for the number at `start`: from the words before it, or where they tell nothing, from its keys. */
 export function cueFor(text: string, start: number, { key, parentKey }: Place): Cue {
-  return lastCue(text, start) ?? lastCue(key, key.length) ?? lastCue(parentKey, parentKey.length) ?? "none";
+  const near = lastCue(text, start);
+  if (near !== undefined && near !== "none") return near;
+  const named = cueOfName(key) ?? cueOfName(parentKey) ?? "none";
+  return near === "none" && named === "other" ? "none" : named;
 }

@@ -1,4 +1,5 @@
 import { CLOSE, DASH, DOT, OPEN, PLUS, SLASH, SPACE, ZERO, codeAt, isAlphanumeric, isDigit } from "./characters.ts";
+import { Columns } from "./columns.ts";
 import { type Cue, NOWHERE, type Place, cueFor } from "./cues.ts";
 
 /** A longer row of groups is read in overlapping parts, so that memory stays constant. */
@@ -14,11 +15,13 @@ export class DigitGroups {
   readonly #starts = new Int32Array(CAPACITY);
   readonly #ends = new Int32Array(CAPACITY);
   readonly #separators = new Uint8Array(CAPACITY);
-  #cuedAt = -1;
-  #cue: Cue = "none";
+  #cue: Cue | undefined;
+  /** Of the current text; null until a cue is first asked for. */
+  #columns: Columns | undefined | null = null;
 
   /** Reads the row that starts with the digit at `start`. Up to `known`, it is known to be digits. */
   read(text: string, start: number, known: number, place: Place): void {
+    const previousStart = this.start(0);
     let count = 0;
     let total = 0;
     let separator = 0;
@@ -36,11 +39,12 @@ export class DigitGroups {
       if (width > 1 || separator === OPEN) separator = wideSeparator(text, index, width);
       index += width;
     }
+    if (start <= previousStart || text !== this.text) this.#columns = null;
     this.text = text;
     this.place = place;
     this.count = count;
     this.total = total;
-    this.#cuedAt = -1;
+    this.#cue = undefined;
   }
 
   get isFull(): boolean {
@@ -102,11 +106,8 @@ export class DigitGroups {
 
   /** What the words before the row say. Read at most once a row, and only when a detector asks. */
   get cue(): Cue {
-    if (this.#cuedAt < 0) {
-      this.#cuedAt = this.start(0);
-      this.#cue = cueFor(this.text, this.#cuedAt, this.place);
-    }
-    return this.#cue;
+    if (this.#columns === null) this.#columns = Columns.of(this.text);
+    return (this.#cue ??= this.#columns?.cueAt(this.start(0)) ?? cueFor(this.text, this.start(0), this.place));
   }
 }
 

@@ -102,11 +102,14 @@ function lift(json: string, start: number, end: number, findings: readonly Findi
   const froms = new Offsets(literal);
   const tos = new Offsets(literal);
   let furthest = 0;
+  let previous: Finding | undefined;
   for (const found of findings) {
     found.from = start + froms.of(found.start);
+    if (found.start === previous?.start && found.end === previous.end) found.to = previous.to;
     // One that lies inside another is measured from its own start.
-    if (found.end < furthest) found.to = found.from + innerLength(json, found.from, found.end - found.start);
+    else if (found.end < furthest) found.to = found.from + innerLength(json, found.from, found.end - found.start);
     else found.to = start + tos.of((furthest = found.end));
+    previous = found;
     if (found.quote !== "") found.quote = JSON.stringify(found.quote).slice(1, -1);
   }
 }
@@ -150,7 +153,7 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       if (text === undefined) return false;
       if (escaped) backslash = json.indexOf("\\", index);
       if (expectsKey) {
-        level.key = level.alias !== "" && (text === "value" || text === "Value") ? level.alias : text;
+        level.key = text === "value" || text === "Value" ? level.alias || level.parentKey : text;
         level.shownKey = text;
         if (text.length >= SHORTEST_VALUE) visit(text, NOWHERE, "key");
       } else {
@@ -171,7 +174,7 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
     } else if (code === COMMA) {
       if (level.index >= 0) level.index++;
       else expectsKey = true;
-    } else if (code === COLON || code <= SPACE) continue;
+    } else if (code <= SPACE || (code === COLON && level.index < 0)) continue;
     else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
       if (level.depth > DEEPEST) return false;
       expectsKey = code === OPEN_OBJECT;
@@ -184,8 +187,9 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       const start = index;
       while (isDigit(codeAt(json, index + 1))) index++;
       const wholeDigits = index + 1 - start;
+      if (codeAt(json, index + 1) === DASH) return false;
       while (isNumberCharacter(codeAt(json, index + 1))) index++;
-      if (!endsValue(json, index + 1)) return false;
+      if (!endsValue(json, index + 1) || (level.parent === undefined && start > 0)) return false;
       if (wholeDigits >= SHORTEST_VALUE) visit(json.slice(start, index + 1), level, "number");
       if (out.length === first) continue;
       for (const found of out.slice(first)) {

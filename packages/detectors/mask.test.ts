@@ -26,6 +26,11 @@ test("a number becomes a string at any depth", () => {
   expect(mask(nest(`{"n":-${card()}}`))).toBe(nest('{"n":"[REDACTED:pii.credit_card]"}'));
 });
 
+test("so does a number in JSON that a command holds", () => {
+  const command = (value) => `curl -d '{"n": ${value}}' -d "{\\"n\\":${value.replaceAll('"', '\\"')}}"`;
+  expect(JSON.parse(mask(JSON.stringify([command(card())])))).toEqual([command('"[REDACTED:pii.credit_card]"')]);
+});
+
 test("masked keys stay distinct", () => {
   const masked = mask(JSON.stringify({ "ana@example.org": 1, [EMAIL]: 2, "bo@example.org": 3 }));
   expect(JSON.parse(masked)).toEqual({ "[REDACTED:pii.email#2]": 1, [EMAIL]: 2, "[REDACTED:pii.email#3]": 3 });

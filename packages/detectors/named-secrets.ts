@@ -14,7 +14,7 @@ function add(kind: ContextualKind, start: number, value: string, out: Finding[])
 
 /** Words that schemas, forms and manuals put where a password would go, and paths, as in `PWD=/srv`. */
 const NO_PASSWORD =
-  /^(?:(?:my|the|new|old|user|your)?[_-]?pass(?:word|wd)?:?|pwd|string|required|optional|hidden|masked|undefined|boolean|example|~?\/[\w./-]*|[a-z]:\\.*|https?:\/\/.*)$/i;
+  /^(?:(?:my|the|new|old|user|your)?[_-]?pass(?:word|wd)?:?|pwd|string|required|optional|hidden|masked|undefined|boolean|example|success|passed|failed|skipped|(?:en|dis)abled|~?\/[\w./-]*|[a-z]:\\.*|https?:\/\/.*)$/i;
 /** A call, an index, a member or a name that speaks of a password: code that fetches one. */
 const CODE = /[([]|->|^[&*!@:]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[&*@:]?[a-z_]*(?:pass|pwd|secret)[a-z_]*$/i;
 const PLAIN_WORDS = /^[\p{L}_-]+[.:!?]?$/u;
@@ -56,7 +56,9 @@ export function secretUnderKey(value: string, key: string, out: Finding[]): void
   if (telling !== undefined) addIfSecret(telling, 0, value, out);
 }
 
-const OPERATOR = /(?:=>|:=|[:=>])[ \t]{0,16}/y;
+const OPERATOR = /(?:=>|:=|:\*\* |[:=>])[ \t]{0,16}/y;
+/** In a shell or an env file, only white space ends a value. */
+const VARIABLE_VALUE = /(?<=(?:^|\s)[A-Z\d_]{1,64}=)[^\s"'`\\]*[^\s"'`\\;,]/y;
 const QUOTED = /(\\{0,3}["'`])([^\n]{0,512}?)\1/y;
 const BARE = /[^\s"'`<>,;&\\]+/y;
 const CLOSERS = /[)}\].]{1,4}$/;
@@ -67,7 +69,7 @@ const CLOSERS = /[)}\].]{1,4}$/;
  */
 export function assignedSecretAt(text: string, operator: number, out: Finding[]): number {
   let nameEnd = operator;
-  while (operator - nameEnd < 16 && isPadding(codeAt(text, nameEnd - 1))) nameEnd--;
+  while (operator - nameEnd < 16 && isPadding(text, nameEnd - 1)) nameEnd--;
   const telling = tellingOf(text, nameEnd);
   if (telling === undefined) return -1;
   const start = endOfMatch(OPERATOR, text, operator);
@@ -76,6 +78,11 @@ export function assignedSecretAt(text: string, operator: number, out: Finding[])
     const [, quote = "", value = ""] = quoted;
     addIfSecret(telling, start + quote.length, value, out);
     return -1;
+  }
+  const variableEnd = telling === "password" ? endOfMatch(VARIABLE_VALUE, text, start) : -1;
+  if (variableEnd >= 0) {
+    addIfSecret(telling, start, text.slice(start, variableEnd), out);
+    return variableEnd;
   }
   const from = isQuote(codeAt(text, start)) ? start + 1 : start;
   const end = endOfMatch(BARE, text, from);
@@ -103,11 +110,14 @@ function isQuote(code: number): boolean {
   return code === QUOTE || code === APOSTROPHE;
 }
 
-function isPadding(code: number): boolean {
-  return code === SPACE || isQuote(code) || code === BACKSLASH;
+/** What can stand between a name and its operator: `"name" :`, `["name"] =`, `**name**:`. */
+function isPadding(text: string, index: number): boolean {
+  const code = codeAt(text, index);
+  if (code === 0x5d) return isQuote(codeAt(text, index - 1));
+  return code === SPACE || isQuote(code) || code === BACKSLASH || code === 0x2a;
 }
 
-const SCHEME = /(?<=\b(bearer|basic|token|key|secret)(?: is)? ["'`]?)[\w+/.~-]+=*/iy;
+const SCHEME = /(?<=(bearer|basic|token|key|secret)((?: is)? ["'`]?))[\w+/.~-]+=*/iy;
 const LOGIN = /^[\x20-\x39\x3b-\x7e]*:[\x20-\x7e]*$/;
 
 /** Adds the long token at `start` if the word before it announces one: `Bearer …`, `--token …`, "the key is …". */
@@ -121,20 +131,27 @@ export function announcedSecretAt(text: string, start: number, out: Finding[]): 
   } else if (word === "bearer") {
     if (isKey(value, "generic")) add("bearer_token", start, value, out);
   } else {
-    const plain = endOfMatch(AFTER_PLAIN_NAME, text, start) >= 0;
-    if (endOfMatch(AFTER_PUBLIC_NAME, text, start) < 0) addIfSecret(plain ? "generic" : "hint", start, value, out);
+    const telling = tellingOf(text, start - (match[2] ?? "").length);
+    if (telling !== undefined) addIfSecret(telling, start, value, out);
   }
 }
-
-const AFTER_PLAIN_NAME = /(?<=(?:(?:api|access|auth|secret)[ _-]?(?:key|token)|: token|--token)(?: is)? ["'`]?)/iy;
-const AFTER_PUBLIC_NAME = /(?<=(?:public|page|idempotency|cache|host)[ _-](?:key|token)(?: is)? ["'`]?)/iy;
 
 const SPOKEN_PASSWORD = /(?<=[Pp])assword(?: is:?| was| to)? ["'`]?([^\s"'`]{6,64})/g;
 const LETTER_AND_DIGIT = /[A-Za-z].*\d|\d.*[A-Za-z]/;
 
+const CURL_LOGIN = / (?:-u ?|--user[ =])["']?[^\s:"']{1,64}:([^\s"']{1,256})/g;
+
+/** Adds the passwords that no operator marks. */
+export function passwordsInProse(text: string, out: Finding[]): void {
+  if (text.includes("word ")) spokenPasswordsIn(text, out);
+  if (!text.includes("curl ")) return;
+  for (const { 0: whole, 1: value = "", index } of text.matchAll(CURL_LOGIN)) {
+    if (isPassword(value)) add("basic_auth", index + whole.length - value.length, value, out);
+  }
+}
+
 /** Adds what follows "my password is" or `--password`, where it is no ordinary word. */
-export function spokenPasswordsIn(text: string, out: Finding[]): void {
-  if (!text.includes("assword ")) return;
+function spokenPasswordsIn(text: string, out: Finding[]): void {
   SPOKEN_PASSWORD.lastIndex = 0;
   for (let match = SPOKEN_PASSWORD.exec(text); match !== null; match = SPOKEN_PASSWORD.exec(text)) {
     const written = match[1] ?? "";

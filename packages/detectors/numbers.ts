@@ -38,10 +38,24 @@ export function numbersAt(text: string, start: number, end: number, place: Place
   }
 }
 
+function protectedAt(group: number, fresh: boolean, out: Finding[]): number {
+  const last = row.total >= FEWEST_CARD_DIGITS ? cardAt(row, group, fresh, out) : -1;
+  return last < 0 ? ssnAt(row, group, out) : last;
+}
+
+/** Adds the value that starts at a group, and returns its last group, or -1. `fresh`: no unread group precedes. */
 function valueAt(group: number, fresh: boolean, out: Finding[]): number {
   // Inside a row, only a value with a shape of its own can be told from its neighbours.
   if (!fresh && row.size(group) < 3) return -1;
-  let last = row.total >= FEWEST_CARD_DIGITS ? cardAt(row, group, fresh, out) : -1;
-  if (last < 0) last = ssnAt(row, group, out);
-  return last < 0 ? phoneAt(row, group, fresh, out) : last;
+  const protectedLast = protectedAt(group, fresh, out);
+  if (protectedLast >= 0) return protectedLast;
+  const last = phoneAt(row, group, fresh, out);
+  // A phone number must not swallow the start of a card or an SSN, as storage would then keep it.
+  for (let inner = group + 1; inner <= last; inner++) {
+    const innerLast = protectedAt(inner, false, out);
+    if (innerLast < 0) continue;
+    out.splice(-2, 1);
+    return innerLast;
+  }
+  return last;
 }

@@ -11,7 +11,7 @@ function inOrder(a: Finding, b: Finding): number {
 function isEcho(outer: Finding, inner: Finding): boolean {
   if (inner.to > outer.to) return false;
   // All that one run of base64 holds shares its span.
-  if (inner.from === outer.from && inner.to === outer.to && !outer.value.includes(inner.value)) return false;
+  if (inner.from === outer.from && inner.to === outer.to && inner.value !== outer.value) return false;
   if (inner.class === PHONE || inner.class === EMAIL) return true;
   return inner.class === outer.class || (isSecret(inner.class) && isSecret(outer.class));
 }

@@ -37,7 +37,8 @@ function bitsIn(bits: number): number {
   return count;
 }
 
-const REFERENCE = /^(?:\$[{(]|\$[A-Z_][A-Z\d_]*$|\$[A-Za-z_:]+$|[#%]?\{|<|\[|%\(|%\w+%$|%[sdv]$|(?:env|op|vault|arn):)/;
+const REFERENCE =
+  /^(?:\$[{(]|\$[A-Z_][A-Z\d_]*$|\$[A-Za-z_:]+$|[#%]?\{\{|[#%]?[{<[][\w .|:/'"-]*(?:[}>\]]|$)|%\(|%\w+%$|%[sdv]$|(?:env|op|vault|arn):)/;
 const STAND_IN =
   /x{6}|\*{3}|•{3}|\.{3}|…|\[REDACTED:|^(?:your|insert|replace|enter)[_ -]|[_-]here$|placeholder|redacted/i;
 

@@ -37,6 +37,7 @@ describe("personal data", () => {
     `Visa «${card(0, "4", 13)}», Maestro «${card(0, "6759", 12)}», card «${card(0, "4", 19)}»`,
     `session-«${CARD}»`,
     `card«${CARD}»`,
+    `+49 «${inFours(CARD)}»`,
     `order id «${CARD}»`,
     `ana,«${CARD}».0,12`,
     `[«${inFours(CARD)}»]`,
@@ -61,6 +62,9 @@ describe("personal data", () => {
     `«${SSN.replaceAll("-", " ")}»`,
     `social security number is «${SSN.replaceAll("-", "")}» and routing number 021000021`,
     `«${SSN.replaceAll("-", "\u2011")}»`,
+    `Social Security card: «${SSN.replaceAll("-", "")}»`,
+    `the Social Security number on file reads «${SSN.replaceAll("-", "")}»`,
+    `| SSN | staff |\n|---|---|\n| «${SSN.replaceAll("-", "")}» | 123456789 |`,
   ]);
   finds("pii.email", [
     "write to «git@example.org».",
@@ -85,6 +89,8 @@ describe("personal data", () => {
     "电话：«13812345678»",
     "Springfield 62704 «217-555-0132»",
     "«555 0132» (mobile)",
+    "My number is «4155550132»",
+    'id,name,phone,total\r\n41555501,"Example, Ana",«5550132»,4155550132\r\n41555502,Bo,"«5550133»",1\r\n',
   ]);
 });
 
@@ -116,6 +122,10 @@ describe("secrets", () => {
     `Server=db;User Id=sa;Password=«${PASSWORD}»;`,
     `DB_PASSWORD=«${"orchid".repeat(2)}»\nDEBUG=1`,
     `password: «${PASSWORD}»`,
+    `export DB_PASSWORD=«a(;&${PASSWORD}»; run`,
+    `"password": "«${PASSWORD}»",`,
+    `**Password:** «${PASSWORD}»`,
+    `config["password"] = "«{${PASSWORD}»"`,
     `connect(user="a", password='«${PASSWORD}»')`,
     `curl -d "{\\"password\\": \\"«${PASSWORD}»\\"}"`,
     `<password>«${PASSWORD}»</password>`,
@@ -127,11 +137,15 @@ describe("secrets", () => {
     `const clientSecret = "«${KEY}»";`,
     `https://api.example.org/v1?access_token=«${KEY}»&page=2`,
     `X-Api-Key: «${randomText(32, 0, "0123456789abcdef")}»`,
+    `API key: «${randomText(32, 0, "0123456789abcdef")}»`,
     `deploy --token «${KEY}»`,
     `Your API key is «${KEY}».`,
   ]);
   finds("secret.bearer_token", [`Authorization: Bearer «${KEY}»`]);
-  finds("secret.basic_auth", [`-H 'Authorization: Basic «${base64(`ana:${PASSWORD}`)}»'`]);
+  finds("secret.basic_auth", [
+    `curl -u ana:«${PASSWORD}» https://example.org`,
+    `-H 'Authorization: Basic «${base64(`ana:${PASSWORD}`)}»'`,
+  ]);
   finds("secret.aws_secret_key", [`aws_secret_access_key = «${randomText(20)}/${randomText(19, 1)}»`]);
   finds("secret.azure_key", [`AccountName=shop;AccountKey=«${randomText(86)}==»;EndpointSuffix=core.windows.net`]);
   finds("secret.private_key", [
@@ -171,6 +185,8 @@ test.each([
   "call on 2027-01-02 09:30:15 or 02.01.2027, from 192.168.100.200, years 2019-2024",
   "at +37.7749295, -122.4194155; total $1 234 567.89; ISBN 0-306-40615-2; MA 02139-4307",
   "123456789 000-12-3456",
+  "the mobile app had 25000000 downloads and social media 123456789 views",
+  `next page token: ${KEY}, public key ${KEY}`,
 ])("finds nothing in ordinary text %#", (text) => {
   expect(spans(text)).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { DASH, DOT, UNDERSCORE, isAlphanumeric } from "./characters.ts";
+import { DASH, DOT, SPACE, UNDERSCORE, codeAt, isAlphanumeric, isLetter } from "./characters.ts";
 
 /** What a name says of its value. A `hint`, such as a bare `key`, is also used for much that is no secret. */
 export type Telling = "password" | "aws_secret_key" | "azure_key" | "generic" | "hint";
@@ -18,12 +18,15 @@ const PASSWORD = /(?:passw(?:or)?d|passwort|passphrase|passcode|(?:^|_)(?:pwd|pa
 const NOT_SECRET =
   /(?:^|_)(?:page|next|prev|continuation|pagination|cursor|sync|resume|idempotency|public|pub|publishable|site|cache|sort|partition|primary|foreign|object|s3|row|routing|dedupe?|lookup|request|csrf|xsrf|cancellation|boarding|render)_?(?:token|key|pass)s?$/;
 const SECRET =
-  /(?:secret|credential|(?:api|access|secret|private|auth|app|master|signing|encryption|license|subscription|service|admin|client|consumer)_?key|[a-z]_?token|^authorization)s?$/;
+  /(?:secret|credential|(?:api|access|secret|private|auth|app|master|signing|encryption|license|subscription|service|admin|client|consumer)_?key|[a-z]_?token|^authorization|^_+token)s?$/;
+const PHRASE = /^(?:api|access|secret|private|auth|refresh|session|bot|license) /;
 const HINT = /(?:^|_)(?:key|token|auth|creds|sig|cookie)s?$/;
 
 function classify(name: string): Telling | undefined {
-  const words = name.replace(WORD_BREAK, "_").toLowerCase().replace(QUALIFIER, "");
-  if (NOT_SECRET.test(words)) return undefined;
+  const phrase = name.replace(WORD_BREAK, "_").toLowerCase().replace(QUALIFIER, "");
+  const joined = phrase.replace(" ", "_");
+  if (NOT_SECRET.test(joined)) return undefined;
+  const words = PHRASE.test(phrase) ? joined : phrase.slice(phrase.indexOf(" ") + 1);
   if (PASSWORD.test(words)) return "password";
   if (words.endsWith("secret_access_key") || words.endsWith("aws_secret_key")) return "aws_secret_key";
   if (words === "account_key" || words === "shared_access_key") return "azure_key";
@@ -48,6 +51,10 @@ export function tellingOf(text: string, end: number): Telling | undefined {
     possible |= TRIGRAMS[trigram] ?? 0;
   }
   if (possible === 0) return undefined;
+  // In prose a name can be two words: "API key", "page token".
+  if (end - start <= 6 && codeAt(text, start - 1) === SPACE) {
+    for (start--; start > limit && isLetter(text.charCodeAt(start - 1));) start--;
+  }
   const name = text.slice(start, end);
   if (name !== lastName) {
     lastName = name;

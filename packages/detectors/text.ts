@@ -1,5 +1,5 @@
 import { SHORTEST_BASE64, endOfBase64 } from "./base64.ts";
-import { AT, COLON, SLASH, codeAt, isAlphanumeric, isDigit, isJoiner, isLetter } from "./characters.ts";
+import { AT, COLON, SLASH, codeAt, isAlphanumeric, isDigit, isJoiner, isLetter, matchAt } from "./characters.ts";
 import { NOWHERE, type Place } from "./cues.ts";
 import { emailAt } from "./emails.ts";
 import { type Finding, relocate } from "./finding.ts";
@@ -7,7 +7,7 @@ import {
   announcedSecretAt,
   assignedSecretAt,
   secretUnderKey,
-  spokenPasswordsIn,
+  passwordsInProse,
   urlPasswordAt,
 } from "./named-secrets.ts";
 import { numbersAt } from "./numbers.ts";
@@ -28,6 +28,10 @@ export interface Decodings {
   /** Told of text that was mostly escapes. */
   unescaped(decoded: string): void;
 }
+
+/** The commonest string in tool traffic that is costly to read, and sensitive only by its key. */
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
+const UUID_LENGTH = 36;
 
 // What each ASCII character means to the pass. A token is a run of the first two kinds.
 const TOKEN = 0;
@@ -104,7 +108,7 @@ function read(text: string, place: Place, to: Decodings, out: Finding[]): boolea
     } else if (index >= assignmentEnd) assignmentEnd = assignedSecretAt(text, index, out);
   }
   if (length - token >= SHORTEST_BASE64) readToken(text, Math.max(token, tokensEnd), length, place, to, out);
-  if (length > SHORTEST_BASE64) spokenPasswordsIn(text, out);
+  if (length > SHORTEST_BASE64) passwordsInProse(text, out);
   if (length > 60) privateKeysIn(text, out);
   if (place !== NOWHERE) secretUnderKey(text, place.key, out);
   if (out.length > first + 1) settle(out, first);
@@ -116,8 +120,23 @@ function read(text: string, place: Place, to: Decodings, out: Finding[]): boolea
  * decoded, since either reading can hide a value: `%4111…` in a LIKE pattern is no escape.
  */
 export function findInText(text: string, place: Place, to: Decodings, out: Finding[]): void {
+  if (text.length === UUID_LENGTH && UUID.test(text)) return secretUnderKey(text, place.key, out);
   const first = out.length;
-  if (!read(text, place, to, out)) return;
+  if (read(text, place, to, out)) readDecoded(text, place, to, out, first);
+  for (let index = first; index < out.length; index++) quoteIfNumber(text, out[index]);
+}
+
+const MEMBER_NUMBER = /(?<=(\\{0,7}"): ?)\d{7,19}(?= ?[,}\r\n])/y;
+
+/** In JSON that sits within a command or a log line, a masked number takes the same quotes as its key. */
+function quoteIfNumber(text: string, found: Finding | undefined): void {
+  if (found === undefined || !isDigit(text.charCodeAt(found.from)) || found.to - found.from !== found.value.length)
+    return;
+  const quote = matchAt(MEMBER_NUMBER, text, found.from)?.[1];
+  if (quote !== undefined && MEMBER_NUMBER.lastIndex === found.to) found.quote = quote;
+}
+
+function readDecoded(text: string, place: Place, to: Decodings, out: Finding[], first: number): void {
   const { text: plain, starts, widths } = unveil(text);
   if (plain.length < text.length * 0.9) to.unescaped(plain);
   const decoded: Finding[] = [];
