@@ -21,7 +21,9 @@ step("node_modules/.set-up", [lock, process.platform, process.arch], "Installing
   npm(...install, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
 });
 
-const files = SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`));
+const files = SOURCES.flatMap((folder) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => `${folder}/${name}`),
+);
 const changes = ["package.json", "tsconfig.json", ...files].map((path) => `${path} ${statSync(path).mtimeMs}`);
 step("dist/.set-up", [lock, ...changes], "Building", () => npm("run", "--silent", "build"));
 

@@ -6,7 +6,7 @@ import { needRun } from "./run.ts";
 export interface TestDatabase {
   url: string;
   database: Database;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 /** A new database in the run's shared PostgreSQL, with every migration applied unless `migrated` is false. */
