@@ -82,6 +82,9 @@ const COMPILERS = new Map(
     indexOf: search,
     lastIndexOf: search,
     format,
+    "strings.quote": throughLibrary(([text], meter) =>
+      typeof text !== "string" || afford(meter, text.length) ? undefined : OVER_COST,
+    ),
     "history.count": compileHistory,
     "history.sum": compileHistory,
     ...TEXT_FUNCTIONS,

@@ -47,14 +47,17 @@ function matcherCache<Subject>(
   };
 }
 
-function glob(build: (patterns: readonly string[]) => Matcher<string>): CallCompiler {
+/** Splitting a path into its steps takes as long as this many plain steps. */
+const PATH_COST = 20;
+
+function glob(build: (patterns: readonly string[]) => Matcher<string>, baseCost: number = 0): CallCompiler {
   const compile = matcherCache(build);
   return (_, [subject, patterns], { report }) => {
     const compiled = patterns && compile(patterns, report);
     if (subject === undefined || compiled === undefined) return undefined;
     const { matches, weight } = compiled;
     return onText(subject, (text, meter) =>
-      afford(meter, textCost(text.length) * weight) ? matches(text) : OVER_COST,
+      afford(meter, baseCost + textCost(text.length) * weight) ? matches(text) : OVER_COST,
     );
   };
 }
@@ -79,7 +82,7 @@ const compileRuns: CallCompiler = (_, [subject, patterns], { report }) => {
 
 export const PATTERN_FUNCTIONS: Record<string, CallCompiler> = {
   glob: glob(nameMatcher),
-  pathGlob: glob(pathMatcher),
+  pathGlob: glob(pathMatcher, PATH_COST),
   hostGlob: glob(hostMatcher),
   runs: compileRuns,
 };

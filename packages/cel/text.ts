@@ -79,12 +79,14 @@ const compileSize: CallCompiler = (_, [operand]) =>
     return mismatch(operand.node, items, "a list, an object or a string");
   });
 
-function changeCase(letters: RegExp, change: (text: string) => string): CallCompiler {
+function changeCase(change: (text: string) => string): CallCompiler {
   return (_, [operand]) =>
     operand &&
     onText(operand, (text, meter) => {
       if (!afford(meter, textCost(text.length))) return OVER_COST;
-      return /[\u0080-\uFFFF]/.test(text) ? text.replace(letters, change) : change(text);
+      if (!/[\u0080-\uFFFF]/.test(text)) return change(text);
+      // Built-in case conversion would change other letters too, so it is applied to each run of ASCII.
+      return text.replace(/[ -~]+/g, change);
     });
 }
 
@@ -132,8 +134,8 @@ export const TEXT_FUNCTIONS: Record<string, CallCompiler> = {
   contains: textTest((a, b, meter) => (afford(meter, searchCost(a, b)) ? a.includes(b) : OVER_COST)),
   startsWith: textTest((a, b, meter) => (afford(meter, textCost(b.length)) ? a.startsWith(b) : OVER_COST)),
   endsWith: textTest((a, b, meter) => (afford(meter, textCost(b.length)) ? a.endsWith(b) : OVER_COST)),
-  lowerAscii: changeCase(/[A-Z]+/g, (text) => text.toLowerCase()),
-  upperAscii: changeCase(/[a-z]+/g, (text) => text.toUpperCase()),
+  lowerAscii: changeCase((text) => text.toLowerCase()),
+  upperAscii: changeCase((text) => text.toUpperCase()),
   split: general(([text, separator, limit = -1n], meter) =>
     isText(text) && isText(separator) && typeof limit === "bigint"
       ? split(text, separator, Number(limit), meter)
