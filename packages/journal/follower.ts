@@ -1,6 +1,8 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { fromBinary } from "@bufbuild/protobuf";
 import { type ConsumerMessages, DeliverPolicy, jetstream } from "@nats-io/jetstream";
 import { EVENT_STREAM, serviceInbox } from "#bus/subjects";
+import { InterlockError } from "#core/errors";
 import { asBuffer, SEPARATOR } from "#core/packed";
 import { type Events, EventsSchema, JournalService } from "#proto/journal";
 import type { Service } from "#runtime/service";
@@ -9,6 +11,8 @@ import type { JournalRecord } from "./record.ts";
 /** How often the journal is asked how far each chain reaches, which finds whatever the stream did not bring. */
 const RECONCILE_MS = 1000;
 const RESUBSCRIBE_MS = 250;
+/** Services start side by side, so for this long a missing journal or stream is not worth a warning. */
+const STARTING_MS = 10_000;
 const BUFFER_BYTES = 16 * 1024 * 1024;
 const SEPARATOR_BYTE = SEPARATOR.charCodeAt(0);
 
@@ -34,6 +38,22 @@ interface Chain {
   /** When everything known was last handled. */
   currentAt: number;
   work: Promise<void> | undefined;
+  /** The periodic look is still bringing it up to a head. */
+  pursued: boolean;
+  /** Its consumer threw, and that has been reported. */
+  failing: boolean;
+}
+
+interface Stretch {
+  org: string;
+  after: number;
+  through: number;
+  events: Event[];
+}
+
+interface Heads {
+  askedAt: number;
+  sequences: Map<string, number>;
 }
 
 /** Follows every organisation's chain. PostgreSQL is the record and JetStream only carries, so gaps are read from the journal. */
@@ -46,8 +66,12 @@ export class Follower {
   constructor(service: Service, consumer: Consumer) {
     this.#service = service;
     this.#consumer = consumer;
-    service.every(RESUBSCRIBE_MS, "read the event stream", () => this.#listen());
-    service.every(RECONCILE_MS, "catch up with the journal", () => this.reconcile());
+    const quietUntil = Date.now() + STARTING_MS;
+    const unlessStarting = (error: unknown): void => {
+      if (Date.now() > quietUntil) throw error;
+    };
+    service.every(RESUBSCRIBE_MS, "read the event stream", () => this.#listen().catch(unlessStarting));
+    service.every(RECONCILE_MS, "catch up with the journal", () => this.#look().catch(unlessStarting));
   }
 
   /** How long ago this consumer was last known to have all of the organisation's events. */
@@ -57,15 +81,68 @@ export class Follower {
 
   /** Asks the journal how far each chain reaches, and resolves once all of that is handled. */
   async reconcile(): Promise<void> {
-    const askedAt = Date.now();
-    const { sequences } = await this.#service.bus.call(JournalService.method.getHeads, {}, { timeoutMs: 2000 });
-    const work = Object.entries(sequences).map(async ([org, head]) => {
+    const heads = await this.#askHeads();
+    await Promise.all([...heads.sequences.keys()].map((org) => this.#reach(org, heads)));
+  }
+
+  /** Resolves once every record that the organisation's chain had at this call is handled. */
+  async catchUp(org: string): Promise<void> {
+    await this.#reach(org, await this.#askHeads());
+  }
+
+  /** Does not wait for the chains, so that one organisation's backlog or fault holds up no other. */
+  async #look(): Promise<void> {
+    const heads = await this.#askHeads();
+    for (const org of heads.sequences.keys()) {
       const chain = this.#chain(org);
-      while (chain.place < head && !this.#service.stopping.aborted) await this.#advance(org, chain);
-      chain.currentAt = Math.max(chain.currentAt, askedAt);
-    });
-    this.#reconciledAt = askedAt;
-    await Promise.all(work);
+      if (chain.pursued) continue;
+      chain.pursued = true;
+      void this.#reach(org, heads)
+        .catch((error: unknown) => this.#report(org, error))
+        .finally(() => (chain.pursued = false));
+    }
+  }
+
+  async #askHeads(): Promise<Heads> {
+    const askedAt = Date.now();
+    const placesBefore = new Map([...this.#chains].map(([org, { place }]) => [org, place]));
+    const heads = await this.#service.bus.call(JournalService.method.getHeads, {}, { timeoutMs: 2000 });
+    const sequences = new Map(Object.entries(heads.sequences).map(([org, head]) => [org, Number(head)]));
+    for (const [org, head] of sequences) {
+      const chain = this.#chain(org);
+      if (head >= (placesBefore.get(org) ?? 0)) continue;
+      // Left where it was, this consumer would take the records that come to fill those places for ones it has seen.
+      this.#service.log.warn({ org }, "a chain is shorter than it was, as after a restore; following it from its end");
+      chain.place = head;
+    }
+    this.#reconciledAt = Math.max(this.#reconciledAt, askedAt);
+    return { askedAt, sequences };
+  }
+
+  async #reach(org: string, { askedAt, sequences }: Heads): Promise<void> {
+    const chain = this.#chain(org);
+    await this.#readThrough(org, sequences.get(org) ?? 0);
+    chain.currentAt = Math.max(chain.currentAt, askedAt);
+  }
+
+  async #readThrough(org: string, sequence: number): Promise<void> {
+    const chain = this.#chain(org);
+    while (chain.place < sequence) {
+      if (this.#service.stopping.aborted) throw new InterlockError("unavailable", "the service is stopping");
+      const { place, work } = chain;
+      await this.#advance(org, chain);
+      if (work === undefined && chain.place === place) {
+        throw new InterlockError("unavailable", "the journal does not have the records that were announced");
+      }
+    }
+  }
+
+  /** Once for each outage. The next look at the journal tries again. */
+  #report(org: string, error: unknown): void {
+    const chain = this.#chain(org);
+    if (chain.failing || this.#service.stopping.aborted) return;
+    chain.failing = true;
+    this.#service.log.warn({ err: error, org }, "cannot handle an organisation's events");
   }
 
   #chain(org: string): Chain {
@@ -73,7 +150,8 @@ export class Follower {
     if (chain === undefined) {
       const place = this.#consumer.places.get(org) ?? 0;
       // A chain that was not there at the last look has nothing older than that look.
-      this.#chains.set(org, (chain = { place, currentAt: this.#reconciledAt, work: undefined }));
+      chain = { place, currentAt: this.#reconciledAt, work: undefined, pursued: false, failing: false };
+      this.#chains.set(org, chain);
     }
     return chain;
   }
@@ -90,51 +168,58 @@ export class Follower {
     void closeWhenLost(messages);
     try {
       if (stopping.aborted) return;
-      for await (const message of messages) await this.#receive(message.data, message.seq);
+      for await (const message of messages) {
+        this.#receive(message.data, message.seq);
+        // Lets a consumer that needs no I/O finish, so that the next message does not find its chain busy.
+        await nextTurn();
+      }
     } finally {
       stopping.removeEventListener("abort", close);
       close();
     }
   }
 
-  async #receive(body: Uint8Array, streamSequence: number): Promise<void> {
+  #receive(body: Uint8Array, streamSequence: number): void {
+    let given: Stretch;
     try {
       const events = fromBinary(EventsSchema, body);
       if (events.org === "" || events.through <= events.after) throw new Error("not a stretch of a chain");
-      const chain = this.#chain(events.org);
-      // What does not join on, or finds the chain busy, is read from the journal instead.
-      if (events.after <= chain.place && chain.work === undefined) await this.#advance(events.org, chain, events);
-      else void this.#catchUp(events.org, chain, Number(events.through));
+      if (events.through <= this.#chain(events.org).place) return;
+      given = stretchOf(events, this.#consumer.topics);
     } catch (error) {
+      // The parser's message could quote a record.
+      const fault = (error as Error).name;
       this.#service.log.error(
-        { err: error, streamSequence },
+        { fault, streamSequence },
         "set an event message aside; the journal will supply its records",
       );
+      return;
     }
-  }
-
-  async #catchUp(org: string, chain: Chain, through: number): Promise<void> {
-    try {
-      await chain.work;
-      if (chain.place < through) await this.#advance(org, chain);
-    } catch {
-      // `reconcile` tries again, and reports a fault that lasts.
-    }
+    const { org, after, through } = given;
+    const chain = this.#chain(org);
+    // What does not join on, or finds the chain busy, is read from the journal instead.
+    const joins = after <= chain.place && chain.work === undefined;
+    const work = joins ? this.#advance(org, chain, given) : this.#readThrough(org, through);
+    work.catch((error: unknown) => this.#report(org, error));
   }
 
   /** Handles one stretch, the given one or the next from the journal; or waits for the one in hand. */
-  #advance(org: string, chain: Chain, given?: Events): Promise<void> {
+  #advance(org: string, chain: Chain, given?: Stretch): Promise<void> {
     const run = async (): Promise<void> => {
-      const { topics } = this.#consumer;
-      const events =
-        given ??
-        (await this.#service.bus.call(JournalService.method.readEvents, { org, after: BigInt(chain.place), topics }));
-      const through = Number(events.through);
+      const { events, through } = given ?? (await this.#read(org, chain.place));
       if (through <= chain.place) return;
-      await this.#consumer.handle(org, select(events, chain.place, topics), through);
+      const unseen = events.filter(({ sequence }) => sequence > chain.place);
+      await this.#consumer.handle(org, unseen, through);
       chain.place = through;
+      chain.failing = false;
     };
     return (chain.work ??= run().finally(() => (chain.work = undefined)));
+  }
+
+  async #read(org: string, after: number): Promise<Stretch> {
+    const { topics } = this.#consumer;
+    const request = { org, after: BigInt(after), topics };
+    return stretchOf(await this.#service.bus.call(JournalService.method.readEvents, request), topics);
   }
 }
 
@@ -151,7 +236,16 @@ async function closeWhenLost(messages: ConsumerMessages): Promise<void> {
   }
 }
 
-function select(events: Events, after: number, topics: number): Event[] {
+function stretchOf(events: Events, topics: number): Stretch {
+  return {
+    org: events.org,
+    after: Number(events.after),
+    through: Number(events.through),
+    events: select(events, topics),
+  };
+}
+
+function select(events: Events, topics: number): Event[] {
   const selected: Event[] = [];
   if (!events.topics.some((bits) => bits & topics)) return selected;
   const records = asBuffer(events.records);
@@ -160,7 +254,7 @@ function select(events: Events, after: number, topics: number): Event[] {
   for (const [index, offset] of events.offsets.entries()) {
     const found = records.indexOf(SEPARATOR_BYTE, start);
     const end = found === -1 ? records.length : found;
-    if (base + offset > after && (events.topics[index] ?? 0) & topics) {
+    if ((events.topics[index] ?? 0) & topics) {
       selected.push({
         sequence: base + offset,
         record: JSON.parse(records.toString("utf8", start, end)) as JournalRecord,

@@ -1,4 +1,5 @@
-import type { ActionType, RiskLevel, Verdict } from "#core/vocabulary";
+import { type ActionType, INJECTED, type RiskLevel, type Verdict } from "#core/vocabulary";
+import { isSecret } from "#detectors/classes";
 import type { JsonObject } from "#json/value";
 import type { Caller } from "#proto/common";
 
@@ -104,16 +105,13 @@ export const TOPICS = {
   change: 8,
 } as const;
 
-/** Low enough for the risk score to count a near miss. */
-const NOTABLE_INJECTION = 0.25;
-
 export function topicsOf(record: JournalRecord): number {
   if (record.type !== "decision") return TOPICS.change | (record.type.startsWith("approval.") ? TOPICS.approval : 0);
   const notable =
     record.verdict === "block" ||
     record.verdict === "quarantine" ||
-    record.found !== undefined ||
-    (record.injection ?? 0) >= NOTABLE_INJECTION;
+    (record.found !== undefined && Object.keys(record.found).some(isSecret)) ||
+    (record.injection ?? 0) >= INJECTED;
   return (
     (notable ? TOPICS.conduct : 0) |
     (record.approval !== undefined || record.passed !== undefined ? TOPICS.approval : 0) |

@@ -11,7 +11,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/risk.proto.
  */
 export const file_interlock_v1_risk: GenFile = /*@__PURE__*/
-  fileDesc("ChdpbnRlcmxvY2svdjEvcmlzay5wcm90bxIMaW50ZXJsb2NrLnYxIi0KDkNvbmR1Y3RSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZhZ2VudHMYAiABKAkiIQoPQ29uZHVjdFJlc3BvbnNlEg4KBnBvaW50cxgBIAMoATJiCgtSaXNrU2VydmljZRJJCgpHZXRDb25kdWN0EhwuaW50ZXJsb2NrLnYxLkNvbmR1Y3RSZXF1ZXN0Gh0uaW50ZXJsb2NrLnYxLkNvbmR1Y3RSZXNwb25zZRoIwvMYBHJpc2tiBnByb3RvMw", [file_interlock_v1_options]);
+  fileDesc("ChdpbnRlcmxvY2svdjEvcmlzay5wcm90bxIMaW50ZXJsb2NrLnYxIi0KDkNvbmR1Y3RSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZhZ2VudHMYAiABKAkiIQoPQ29uZHVjdFJlc3BvbnNlEg4KBnBvaW50cxgBIAMoASI9Cg5Db25kdWN0UmVwb3J0cxIrCgZhZ2VudHMYASADKAsyGy5pbnRlcmxvY2sudjEuQ29uZHVjdFJlcG9ydCJKCg1Db25kdWN0UmVwb3J0Eg4KBnBvaW50cxgBIAEoARIpCgdmYWN0b3JzGAIgAygLMhguaW50ZXJsb2NrLnYxLlJpc2tGYWN0b3IinQEKClJpc2tGYWN0b3ISXQoEbmFtZRgBIAEoCUJPwvMYSxIOZGVjbGFyZWRfbGV2ZWwSBmJsb2NrcxIQZGVuaWVkX2FwcHJvdmFscxIHc2VjcmV0cxIJaW5qZWN0aW9uEgtxdWFyYW50aW5lcxIOCgZwb2ludHMYAiABKAESFAoHbGFzdF9hdBgDIAEoCUgAiAEBQgoKCF9sYXN0X2F0MrABCgtSaXNrU2VydmljZRJJCgpHZXRDb25kdWN0EhwuaW50ZXJsb2NrLnYxLkNvbmR1Y3RSZXF1ZXN0Gh0uaW50ZXJsb2NrLnYxLkNvbmR1Y3RSZXNwb25zZRJMCg5FeHBsYWluQ29uZHVjdBIcLmludGVybG9jay52MS5Db25kdWN0UmVxdWVzdBocLmludGVybG9jay52MS5Db25kdWN0UmVwb3J0cxoIwvMYBHJpc2tiBnByb3RvMw", [file_interlock_v1_options]);
 
 /**
  * @generated from message interlock.v1.ConductRequest
@@ -57,6 +57,80 @@ export const ConductResponseSchema: GenMessage<ConductResponse> = /*@__PURE__*/
   messageDesc(file_interlock_v1_risk, 1);
 
 /**
+ * @generated from message interlock.v1.ConductReports
+ */
+export type ConductReports = Message<"interlock.v1.ConductReports"> & {
+  /**
+   * One per agent.
+   *
+   * @generated from field: repeated interlock.v1.ConductReport agents = 1;
+   */
+  agents: ConductReport[];
+};
+
+/**
+ * Describes the message interlock.v1.ConductReports.
+ * Use `create(ConductReportsSchema)` to create a new message.
+ */
+export const ConductReportsSchema: GenMessage<ConductReports> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_risk, 2);
+
+/**
+ * @generated from message interlock.v1.ConductReport
+ */
+export type ConductReport = Message<"interlock.v1.ConductReport"> & {
+  /**
+   * @generated from field: double points = 1;
+   */
+  points: number;
+
+  /**
+   * @generated from field: repeated interlock.v1.RiskFactor factors = 2;
+   */
+  factors: RiskFactor[];
+};
+
+/**
+ * Describes the message interlock.v1.ConductReport.
+ * Use `create(ConductReportSchema)` to create a new message.
+ */
+export const ConductReportSchema: GenMessage<ConductReport> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_risk, 3);
+
+/**
+ * One part of an agent's risk score.
+ *
+ * @generated from message interlock.v1.RiskFactor
+ */
+export type RiskFactor = Message<"interlock.v1.RiskFactor"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * What it adds to the score now.
+   *
+   * @generated from field: double points = 2;
+   */
+  points: number;
+
+  /**
+   * When it last happened.
+   *
+   * @generated from field: optional string last_at = 3;
+   */
+  lastAt?: string | undefined;
+};
+
+/**
+ * Describes the message interlock.v1.RiskFactor.
+ * Use `create(RiskFactorSchema)` to create a new message.
+ */
+export const RiskFactorSchema: GenMessage<RiskFactor> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_risk, 4);
+
+/**
  * @generated from service interlock.v1.RiskService
  */
 export const RiskService: GenService<{
@@ -69,6 +143,16 @@ export const RiskService: GenService<{
     methodKind: "unary";
     input: typeof ConductRequestSchema;
     output: typeof ConductResponseSchema;
+  },
+  /**
+   * The same by factor, counting everything that was recorded before the call.
+   *
+   * @generated from rpc interlock.v1.RiskService.ExplainConduct
+   */
+  explainConduct: {
+    methodKind: "unary";
+    input: typeof ConductRequestSchema;
+    output: typeof ConductReportsSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_interlock_v1_risk, 0);
