@@ -10,7 +10,7 @@ import { PATTERN_FUNCTIONS } from "./patterns.ts";
 import { isFunction } from "./signatures.ts";
 import { type CallCompiler, type Context, label, noAnswer, type Operand, strict } from "./steps.ts";
 import { searchCost, TEXT_FUNCTIONS } from "./text.ts";
-import { TIME_FUNCTIONS } from "./time.ts";
+import { fromSeconds, TIME_FUNCTIONS } from "./time.ts";
 import { ARITHMETIC, type NodeOf, ORDERINGS } from "./tree.ts";
 import { isList, isMap, type Result, type Run, type Value } from "./values.ts";
 
@@ -79,6 +79,7 @@ const COMPILERS = new Map(
       typeof value === "object" || typeof value === "boolean" ? undefined : Number(value),
     ),
     string: throughLibrary(([value]) => (typeof value === "object" ? undefined : String(value))),
+    timestamp: throughLibrary(([value], meter) => (typeof value === "bigint" ? fromSeconds(value, meter) : undefined)),
     indexOf: search,
     lastIndexOf: search,
     format,

@@ -79,14 +79,20 @@ const compileSize: CallCompiler = (_, [operand]) =>
     return mismatch(operand.node, items, "a list, an object or a string");
   });
 
-function changeCase(change: (text: string) => string): CallCompiler {
+function changeCase(firstLetter: string, change: (text: string) => string): CallCompiler {
+  const first = firstLetter.charCodeAt(0);
   return (_, [operand]) =>
     operand &&
     onText(operand, (text, meter) => {
       if (!afford(meter, textCost(text.length))) return OVER_COST;
       if (!/[\u0080-\uFFFF]/.test(text)) return change(text);
-      // Built-in case conversion would change other letters too, so it is applied to each run of ASCII.
-      return text.replace(/[ -~]+/g, change);
+      // Built-in case conversion would change letters beyond ASCII too.
+      const units = Buffer.from(text, "utf16le");
+      for (let at = 0; at < units.length; at += 2) {
+        const low = units[at] ?? 0;
+        if (low >= first && low < first + 26 && units[at + 1] === 0) units[at] = low ^ 0x20;
+      }
+      return units.toString("utf16le");
     });
 }
 
@@ -134,8 +140,8 @@ export const TEXT_FUNCTIONS: Record<string, CallCompiler> = {
   contains: textTest((a, b, meter) => (afford(meter, searchCost(a, b)) ? a.includes(b) : OVER_COST)),
   startsWith: textTest((a, b, meter) => (afford(meter, textCost(b.length)) ? a.startsWith(b) : OVER_COST)),
   endsWith: textTest((a, b, meter) => (afford(meter, textCost(b.length)) ? a.endsWith(b) : OVER_COST)),
-  lowerAscii: changeCase((text) => text.toLowerCase()),
-  upperAscii: changeCase((text) => text.toUpperCase()),
+  lowerAscii: changeCase("A", (text) => text.toLowerCase()),
+  upperAscii: changeCase("a", (text) => text.toUpperCase()),
   split: general(([text, separator, limit = -1n], meter) =>
     isText(text) && isText(separator) && typeof limit === "bigint"
       ? split(text, separator, Number(limit), meter)

@@ -1,6 +1,6 @@
 import { Unjudged } from "#core/variables";
 import { libraryCall } from "./library.ts";
-import { afford, OVER_COST } from "./outcome.ts";
+import { afford, type Meter, OVER_COST } from "./outcome.ts";
 import { type CallCompiler, label, mismatch, strict } from "./steps.ts";
 import { timeZone, type Zone, zoneHint } from "./time-zone.ts";
 import { milliseconds, type Result, type Run } from "./values.ts";
@@ -21,6 +21,12 @@ export const readNow: Run = ({ now }) => {
   if (latest.now !== now) latest = { now, timestamp: toTimestamp([new Date(now).toISOString()], { remaining: 1000 }) };
   return latest.timestamp;
 };
+
+/** CEL counts an int in seconds since the epoch, where the library counts milliseconds. */
+export function fromSeconds(seconds: bigint, meter: Meter): Result {
+  const text = new Date(Number(seconds) * 1000).toJSON() as string | null;
+  return toTimestamp([text], meter) ?? new Unjudged("a timestamp is out of range");
+}
 
 /** Holds a zone's wall clock as if it were UTC, so that the host's own zone plays no part. */
 const clock = new Date(0);
