@@ -92,5 +92,6 @@ for (const source of [
   'params.text.lowerAscii().contains("x")',
   'params.text.split(" ").size() > 1',
 ]) {
-  report(`4 MB: ${source}`, time(source, 1) / 1000, "ms");
+  const milliseconds = time(source, 1) / 1000;
+  report(`4 MB${meter.remaining < 0 ? ", stopped at the cost limit" : ""}: ${source}`, milliseconds, "ms");
 }
