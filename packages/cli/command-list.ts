@@ -22,6 +22,7 @@ export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "serve", summary: "run one service", load: () => import("./commands/serve.ts") },
   { name: "configure", summary: "write NATS configuration and secrets", load: () => import("./commands/configure.ts") },
   { name: "decide", summary: "decide one action", load: () => import("./commands/decide.ts") },
+  { name: "scan", summary: "find secrets, personal data and injections", load: () => import("./commands/scan.ts") },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
 ];

@@ -19,6 +19,8 @@ export const BACKSLASH = 0x5c;
 export const UNDERSCORE = 0x5f;
 export const NEWLINE = 0x0a;
 export const RETURN = 0x0d;
+/** Stands for a value that has been found, when a text is read again as it will be once masked. */
+export const BLANK = 0x1c;
 /** Set in the code of an ASCII letter, this bit makes it lower case. */
 export const LOWER_CASE = 0x20;
 

@@ -1,4 +1,14 @@
-import { LOWER_CASE, NEWLINE, codeAt, endOfMatch, isForeignLetter, isLetter, isLower, isUpper } from "./characters.ts";
+import {
+  BLANK,
+  LOWER_CASE,
+  NEWLINE,
+  codeAt,
+  endOfMatch,
+  isForeignLetter,
+  isLetter,
+  isLower,
+  isUpper,
+} from "./characters.ts";
 import { MASK_PATTERN } from "./mask.ts";
 
 /** What the words near a number say that it is. `call` is weaker than `phone`; `other` is some other number. */
@@ -103,7 +113,7 @@ function lastCue(text: string, end: number): Cue | undefined {
     }
     if (!isLetter(code) && !isForeignLetter(code)) {
       if (code === NEWLINE && !adjacent) break;
-      if (code === BRACKET && endOfMatch(AFTER_MASK, text, index + 1) >= 0) return "none";
+      if (code === BLANK || (code === BRACKET && endOfMatch(AFTER_MASK, text, index + 1) >= 0)) return "none";
       index--;
       continue;
     }

@@ -1,3 +1,4 @@
+import { BLANK, PLUS, codeAt, isAlphanumeric, isDigit } from "./characters.ts";
 import { EMAIL, PHONE, isProtected, isSecret } from "./classes.ts";
 import type { Finding } from "./finding.ts";
 
@@ -55,4 +56,44 @@ export function joinReadings(literal: readonly Finding[], decoded: readonly Find
     }
   }
   settle(out, first);
+}
+
+/** Digits this near can share a row or a label with a value. */
+const NEAR = 4;
+
+function touches(code: number): boolean {
+  return isAlphanumeric(code) || code === PLUS;
+}
+
+/** Whether some finding from index `first` on touches a word, or stands near digits that are no finding. */
+export function isCrowded(text: string, findings: readonly Finding[], first: number): boolean {
+  let gapStart = 0;
+  for (let index = first; index < findings.length; index++) {
+    const { from, to } = findings[index] as Finding;
+    const gapEnd = findings[index + 1]?.from ?? text.length;
+    if (from > gapStart && touches(codeAt(text, from - 1))) return true;
+    if (to < gapEnd && touches(codeAt(text, to))) return true;
+    const reach = isDigit(text.charCodeAt(to - 1)) ? NEAR : 0;
+    for (let step = 1; step <= reach; step++) {
+      if (from - step >= gapStart && isDigit(text.charCodeAt(from - step))) return true;
+      if (to + step < gapEnd && isDigit(text.charCodeAt(to + step))) return true;
+    }
+    gapStart = Math.max(gapStart, to);
+  }
+  return false;
+}
+
+export const BLANK_TEXT = String.fromCharCode(BLANK);
+
+/** The text with each finding blanked, and everything else where it was. */
+export function blankOut(text: string, findings: readonly Finding[]): string {
+  const parts: string[] = [];
+  let copied = 0;
+  for (const { from, to } of findings) {
+    if (to <= copied) continue;
+    parts.push(text.slice(copied, from), BLANK_TEXT.repeat(to - Math.max(from, copied)));
+    copied = to;
+  }
+  parts.push(text.slice(copied));
+  return parts.join("");
 }

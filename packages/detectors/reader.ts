@@ -41,10 +41,6 @@ export class Reader implements Decodings {
     return findings;
   }
 
-  unescaped(decoded: string): void {
-    this.texts.push(decoded);
-  }
-
   #read(text: string, place: Place, out: Finding[]): void {
     if (text.length < SHORTEST_VALUE) return;
     if (this.#nesting < DEEPEST_NESTING && startsAsJson(text) && this.#readNested(text, place, out)) return;

@@ -11,7 +11,7 @@ import {
   urlPasswordAt,
 } from "./named-secrets.ts";
 import { numbersAt } from "./numbers.ts";
-import { joinReadings, settle } from "./overlaps.ts";
+import { BLANK_TEXT, blankOut, isCrowded, joinReadings, settle } from "./overlaps.ts";
 import { prefixedSecretAt } from "./prefixed-secrets.ts";
 import { privateKeysIn } from "./private-keys.ts";
 import { isVeil, unveil } from "./unveil.ts";
@@ -25,13 +25,15 @@ export interface Decodings {
   readonly inBase64: boolean;
   /** Gives the findings in text that was base64. */
   base64(decoded: string, place: Place): Finding[];
-  /** Told of text that was mostly escapes. */
-  unescaped(decoded: string): void;
+  /** What the injection score reads. Text that was mostly escapes is added once decoded. */
+  readonly texts: string[];
 }
 
 /** The commonest string in tool traffic that is costly to read, and sensitive only by its key. */
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 const UUID_LENGTH = 36;
+/** Each costs a pass, and is needed only where values are run together. */
+const MOST_REREADINGS = 3;
 
 // What each ASCII character means to the pass. A token is a run of the first two kinds.
 const TOKEN = 0;
@@ -115,14 +117,24 @@ function read(text: string, place: Place, to: Decodings, out: Finding[]): boolea
   return veiled;
 }
 
-/**
- * Adds the findings in plain text, in order. Text with escapes or odd characters is read twice, as written and
- * decoded, since either reading can hide a value: `%4111…` in a LIKE pattern is no escape.
- */
+/** Adds the findings in plain text, in order. */
 export function findInText(text: string, place: Place, to: Decodings, out: Finding[]): void {
   if (text.length === UUID_LENGTH && UUID.test(text)) return secretUnderKey(text, place.key, out);
   const first = out.length;
-  if (read(text, place, to, out)) readDecoded(text, place, to, out, first);
+  readBothWays(text, place, to, out);
+  if (out.length === first) return;
+  const { length: scored } = to.texts;
+  // Masking a value can free its neighbour, as in a card run together with a key. Masked text must scan clean.
+  for (let round = 0; round < MOST_REREADINGS && isCrowded(text, out, first); round++) {
+    const freed: Finding[] = [];
+    const blanked = blankOut(text, out.slice(first));
+    readBothWays(blanked, place, to, freed);
+    const count = out.length;
+    for (const found of freed) if (!blanked.slice(found.from, found.to).includes(BLANK_TEXT)) out.push(found);
+    if (out.length === count) break;
+    settle(out, first);
+  }
+  if (to.texts.length > scored) to.texts.length = scored;
   for (let index = first; index < out.length; index++) quoteIfNumber(text, out[index]);
 }
 
@@ -136,9 +148,12 @@ function quoteIfNumber(text: string, found: Finding | undefined): void {
   if (quote !== undefined && MEMBER_NUMBER.lastIndex === found.to) found.quote = quote;
 }
 
-function readDecoded(text: string, place: Place, to: Decodings, out: Finding[], first: number): void {
+/** Either reading, as written or decoded, can hide a value: `%4111…` in a LIKE pattern is no escape. */
+function readBothWays(text: string, place: Place, to: Decodings, out: Finding[]): void {
+  const first = out.length;
+  if (!read(text, place, to, out)) return;
   const { text: plain, starts, widths } = unveil(text);
-  if (plain.length < text.length * 0.9) to.unescaped(plain);
+  if (plain.length < text.length * 0.9) to.texts.push(plain);
   const decoded: Finding[] = [];
   read(plain, place, to, decoded);
   if (decoded.length === 0) return;

@@ -56,6 +56,9 @@ const load = async <Module>(name: string): Promise<Module> =>
   (await import(pathToFileURL(fromCache.resolve(name)).href)) as Module;
 const secretlint = await load<Secretlint>("@secretlint/core");
 const { creator } = await load<{ creator: unknown }>(PRESET);
+// Its profiler keeps every mark and searches them all on each call, which would be most of the time measured.
+const { secretLintProfiler } = await load<{ secretLintProfiler: { mark: () => void } }>("@secretlint/profiler");
+secretLintProfiler.mark = () => {};
 const guardrails = fromCache("@openai/guardrails") as Guardrails;
 
 /** Guardrails reports values, not places, so each occurrence of a value counts as a span. */
@@ -103,7 +106,7 @@ const pages = Array.from({ length: Math.ceil(rows.length / 20) }, (_, page) =>
 
 async function microsecondsPerKib(detect: Detector, texts: readonly string[]): Promise<string> {
   let best = Infinity;
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < 4; round++) {
     const started = performance.now();
     for (const text of texts) await detect(text);
     best = Math.min(best, performance.now() - started);

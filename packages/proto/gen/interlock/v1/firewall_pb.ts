@@ -13,9 +13,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/firewall.proto.
  */
 export const file_interlock_v1_firewall: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvZmlyZXdhbGwucHJvdG8SDGludGVybG9jay52MSJcCgtTY2FuUmVxdWVzdBIcCgR0ZXh0GAEgASgJQgnC8xgFKICAgAJIAIgBARIbCgZwYXJhbXMYAiABKAlCBsLzGAIYAUgBiAEBQgcKBV90ZXh0QgkKB19wYXJhbXMiSAoKU2NhblJlcG9ydBInCghmaW5kaW5ncxgBIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhEKCWluamVjdGlvbhgCIAEoASIiChBTY2FuQmF0Y2hSZXF1ZXN0Eg4KBnBhcmFtcxgBIAEoCSKZAQoRU2NhbkJhdGNoUmVzcG9uc2USEgoKaW5qZWN0aW9ucxgBIAMoARI/CghmaW5kaW5ncxgCIAMoCzItLmludGVybG9jay52MS5TY2FuQmF0Y2hSZXNwb25zZS5GaW5kaW5nc0VudHJ5Gi8KDUZpbmRpbmdzRW50cnkSCwoDa2V5GAEgASgNEg0KBXZhbHVlGAIgASgJOgI4ATLZAQoPRmlyZXdhbGxTZXJ2aWNlEmoKBFNjYW4SGS5pbnRlcmxvY2sudjEuU2NhblJlcXVlc3QaGC5pbnRlcmxvY2sudjEuU2NhblJlcG9ydCItwvMYKQoOUE9TVCAvdjEvc2NhbnMSCHBsYXRmb3JtEgVhZ2VudBIGdmlld2VyEkwKCVNjYW5CYXRjaBIeLmludGVybG9jay52MS5TY2FuQmF0Y2hSZXF1ZXN0Gh8uaW50ZXJsb2NrLnYxLlNjYW5CYXRjaFJlc3BvbnNlGgzC8xgIZmlyZXdhbGxiBnByb3RvMw", [file_interlock_v1_common, file_interlock_v1_options]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvZmlyZXdhbGwucHJvdG8SDGludGVybG9jay52MSJcCgtTY2FuUmVxdWVzdBIcCgR0ZXh0GAEgASgJQgnC8xgFKICAgAJIAIgBARIbCgZwYXJhbXMYAiABKAlCBsLzGAIYAUgBiAEBQgcKBV90ZXh0QgkKB19wYXJhbXMiVwoKU2NhblJlcG9ydBInCghmaW5kaW5ncxgBIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhEKCWluamVjdGlvbhgCIAEoARINCgV0b3RhbBgDIAEoDSIiChBTY2FuQmF0Y2hSZXF1ZXN0Eg4KBnBhcmFtcxgBIAEoCSKZAQoRU2NhbkJhdGNoUmVzcG9uc2USEgoKaW5qZWN0aW9ucxgBIAMoARI/CghmaW5kaW5ncxgCIAMoCzItLmludGVybG9jay52MS5TY2FuQmF0Y2hSZXNwb25zZS5GaW5kaW5nc0VudHJ5Gi8KDUZpbmRpbmdzRW50cnkSCwoDa2V5GAEgASgNEg0KBXZhbHVlGAIgASgJOgI4ATLZAQoPRmlyZXdhbGxTZXJ2aWNlEmoKBFNjYW4SGS5pbnRlcmxvY2sudjEuU2NhblJlcXVlc3QaGC5pbnRlcmxvY2sudjEuU2NhblJlcG9ydCItwvMYKQoOUE9TVCAvdjEvc2NhbnMSCHBsYXRmb3JtEgVhZ2VudBIGdmlld2VyEkwKCVNjYW5CYXRjaBIeLmludGVybG9jay52MS5TY2FuQmF0Y2hSZXF1ZXN0Gh8uaW50ZXJsb2NrLnYxLlNjYW5CYXRjaFJlc3BvbnNlGgzC8xgIZmlyZXdhbGxiBnByb3RvMw", [file_interlock_v1_common, file_interlock_v1_options]);
 
 /**
+ * One of the two.
+ *
  * @generated from message interlock.v1.ScanRequest
  */
 export type ScanRequest = Message<"interlock.v1.ScanRequest"> & {
@@ -42,6 +44,8 @@ export const ScanRequestSchema: GenMessage<ScanRequest> = /*@__PURE__*/
  */
 export type ScanReport = Message<"interlock.v1.ScanReport"> & {
   /**
+   * The first 100.
+   *
    * @generated from field: repeated interlock.v1.Finding findings = 1;
    */
   findings: Finding[];
@@ -52,6 +56,13 @@ export type ScanReport = Message<"interlock.v1.ScanReport"> & {
    * @generated from field: double injection = 2;
    */
   injection: number;
+
+  /**
+   * How many findings there are, listed or not.
+   *
+   * @generated from field: uint32 total = 3;
+   */
+  total: number;
 };
 
 /**
@@ -92,7 +103,7 @@ export type ScanBatchResponse = Message<"interlock.v1.ScanBatchResponse"> & {
   injections: number[];
 
   /**
-   * By the action's index; only for those with findings.
+   * By the action's index; only for those with findings. Encoded as `#detectors/batch` does.
    *
    * @generated from field: map<uint32, string> findings = 2;
    */

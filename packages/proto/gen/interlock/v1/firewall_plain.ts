@@ -5,11 +5,15 @@
 import type { Finding } from "./common_plain.js";
 
 export interface ScanReport {
+  /** The first 100. */
   findings: Array<Finding>;
   /** From 0 to 1; 0.5 or more means "treat as injected". */
   injection: number;
+  /** How many findings there are, listed or not. */
+  total: number;
 }
 
+/** One of the two. */
 export interface ScanRequestInput {
   text?: string | undefined;
   params?: object | undefined;
@@ -22,5 +26,8 @@ export interface firewall_methods {
 
 export const firewall_comments = {
   "rpc interlock.v1.FirewallService.Scan": "Scans a text or parameters. Records nothing.",
+  "field interlock.v1.ScanReport.findings": "The first 100.",
   "field interlock.v1.ScanReport.injection": "From 0 to 1; 0.5 or more means \"treat as injected\".",
+  "field interlock.v1.ScanReport.total": "How many findings there are, listed or not.",
+  "message interlock.v1.ScanRequest": "One of the two.",
 };
