@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pRetry from "p-retry";
 import { InterlockError } from "#core/errors";
-import { PACKAGE_ROOT } from "#core/package-root";
+import { recommendedPolicy } from "#policy/recommended";
 import type { Connection } from "./launch.ts";
 
 export const BASELINES = ["recommended", "none"] as const;
@@ -13,7 +13,7 @@ export async function applyBaseline(folder: string, baseline: Baseline, connecti
   const marker = join(folder, "baseline");
   if (existsSync(marker)) return;
   if (baseline !== "none") {
-    const body = readFileSync(join(PACKAGE_ROOT, "policies", `${baseline}.yaml`));
+    const body = await recommendedPolicy(folder);
     const headers = { authorization: `Bearer ${connection.admin_key}`, "content-type": "application/yaml" };
     await pRetry(
       async () => {

@@ -5,13 +5,23 @@ import { glob } from "tinyglobby";
 import { InterlockError } from "#core/errors";
 import { run } from "./run.ts";
 
+/** Shows a browser the machine's fonts and those unpacked with it; a bare machine has none of its own. */
+export const FONTS_FILE = "fonts.conf";
+const FONTS = `<fontconfig>
+  <dir>/usr/share/fonts</dir>
+  <dir prefix="relative">usr/share/fonts</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+</fontconfig>
+`;
+
 /**
  * Unpacks a package, and those of its dependencies that the machine lacks, into `target`. It needs no root, installs
  * nothing and starts no system service; apt checks the archive's signatures as usual. With `suite`, the package comes
  * from that Debian release instead of the machine's own, and alone, since newer libraries would not suit this machine.
  */
 export async function unpack(name: string, target: string, suite?: string): Promise<void> {
-  await mkdir(dirname(target), { recursive: true });
+  // Readable by all whatever the umask, since the account that runs a server may not be the one that fetched it.
+  if (await mkdir(dirname(target), { recursive: true })) await chmod(dirname(target), 0o755);
   const work = await mkdtemp(`${target}.partial-`);
   try {
     const [lists, archives, root] = [join(work, "lists"), join(work, "archives"), join(work, "root")];
@@ -31,6 +41,7 @@ export async function unpack(name: string, target: string, suite?: string): Prom
     else await apt("download", name);
     for (const deb of await glob("*.deb", { cwd: archives, absolute: true })) await run("dpkg", ["-x", deb, root]);
 
+    await writeFile(join(root, FONTS_FILE), FONTS);
     await chmod(root, 0o755);
     await rename(root, target).catch((error: unknown) => {
       // Another checkout may have finished the same download first.

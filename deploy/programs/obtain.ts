@@ -4,7 +4,7 @@ import envPaths from "env-paths";
 import picomatch from "picomatch";
 import { globSync } from "tinyglobby";
 import { InterlockError } from "#core/errors";
-import { install, unpack } from "./apt.ts";
+import { FONTS_FILE, install, unpack } from "./apt.ts";
 import { type Account, IS_ROOT, run, unprivilegedAccount } from "./run.ts";
 
 export interface Program {
@@ -129,9 +129,10 @@ async function fetchPackage(say: Say, wanted: Wanted, unpacked: string): Promise
 
 async function find({ names, places, accepts, account }: Wanted, unpacked: string): Promise<Program | undefined> {
   const libraries = under(unpacked, LIBRARY_FOLDERS).join(delimiter);
+  const unpackedEnv = { LD_LIBRARY_PATH: libraries, FONTCONFIG_FILE: join(unpacked, FONTS_FILE) };
   const candidates = [
     ...[...onPath(names), ...under("/", places)].map((path) => ({ path, env: {} })),
-    ...under(unpacked, places).map((path) => ({ path, env: { LD_LIBRARY_PATH: libraries } })),
+    ...under(unpacked, places).map((path) => ({ path, env: unpackedEnv })),
   ];
   for (const { path, env } of candidates) {
     // Asking as the account that will run it also rules out a binary which that account cannot reach.

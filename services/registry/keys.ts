@@ -7,7 +7,7 @@ import { hashKey, keyId, makeKey } from "#core/keys";
 import type { Database, Sql } from "#db/database";
 import type { Author } from "#journal/entry";
 import { journalChange } from "#journal/outbox";
-import { storedText } from "./stored.ts";
+import { storedText } from "#journal/stored";
 import type { KeySchema, KeySpec } from "#proto/access";
 import { type Caller, CallerSchema, type ListRequest } from "#proto/common";
 

@@ -6,7 +6,7 @@ import { FIRST_ORG, keyId, makeKey } from "#core/keys";
 import type { Database, Sql } from "#db/database";
 import type { Author } from "#journal/entry";
 import { journalChange } from "#journal/outbox";
-import { storedText } from "./stored.ts";
+import { storedText } from "#journal/stored";
 import type { OrgSchema } from "#proto/access";
 import type { Caller, ListRequest } from "#proto/common";
 import { insertKey } from "./keys.ts";
