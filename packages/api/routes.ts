@@ -5,11 +5,14 @@ import type { Caller } from "#proto/common";
 import { DecisionService } from "#proto/decision";
 import { FirewallService } from "#proto/firewall";
 import { type Route, route as routeOption } from "#proto/options";
+import { PolicyService, RuleService } from "#proto/rules";
 
 /** Every protobuf service that has public methods. */
 export const PUBLIC_SERVICES: readonly DescService[] = [
   // One a line, in the order of the API's documentation.
   DecisionService,
+  RuleService,
+  PolicyService,
   FirewallService,
   AccessService,
 ];

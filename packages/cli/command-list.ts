@@ -23,6 +23,8 @@ export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "configure", summary: "write NATS configuration and secrets", load: () => import("./commands/configure.ts") },
   { name: "decide", summary: "decide one action", load: () => import("./commands/decide.ts") },
   { name: "scan", summary: "find secrets, personal data and injections", load: () => import("./commands/scan.ts") },
+  { name: "rules", summary: "save, list and change rules", load: () => import("./commands/rules.ts") },
+  { name: "policy", summary: "check, test and apply policy files", load: () => import("./commands/policy.ts") },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
 ];

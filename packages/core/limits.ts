@@ -14,6 +14,8 @@ export const LIMITS = {
   costPerRule: 1_000_000,
   costPerDecision: 10_000_000,
   historyWindowMs: 31 * 24 * 3_600_000,
+  /** Different `history` questions in one organisation's rules. Each costs a write for every action that it counts. */
+  countersPerOrg: 200,
   /** Findings listed in one reply or record. Masking is never capped. */
   listedFindings: 100,
   /** Rules listed in each of one decision's `matched`, `observed` and `absent`. All of them count towards its verdict. */

@@ -10,6 +10,8 @@ export interface KeptCounter {
   id: string;
   /** The actions from before it was started have been counted in. */
   complete: boolean;
+  /** When a rule that reads it was last about to be saved. */
+  neededAt: number;
 }
 
 /** By `Counter.key`. */

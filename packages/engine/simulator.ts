@@ -36,7 +36,9 @@ export class Simulator {
   constructor(rules: Rulebook | readonly PolicyDefinition[]) {
     this.#rulebook = rules instanceof Rulebook ? rules : Rulebook.of(rules);
     const counters = [...this.#rulebook.policies].flatMap(countersOf);
-    const kept = counters.map((counter) => [counter.key, { counter, id: counter.key, complete: true }] as const);
+    const kept = counters.map(
+      (counter) => [counter.key, { counter, id: counter.key, complete: true, neededAt: 0 }] as const,
+    );
     this.state.set(COUNTERS, Object.fromEntries(kept));
   }
 

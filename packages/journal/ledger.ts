@@ -133,6 +133,14 @@ export class Ledger {
    * times, so it must have no other effect. What it throws counts only once the state that it read proves current.
    */
   async transact<Result>(author: Author, work: (transaction: Transaction) => Result): Promise<Result> {
+    return (await this.transactAt(author, work)).result;
+  }
+
+  /** `transact`, which also gives the place in the chain from which on its writes hold. */
+  async transactAt<Result>(
+    author: Author,
+    work: (transaction: Transaction) => Result,
+  ): Promise<{ result: Result; sequence: number }> {
     const giveUpAt = Date.now() + TRANSACT_MS;
     for (let attempt = 0; Date.now() < giveUpAt; attempt++) {
       const draft = this.begin();
@@ -150,8 +158,8 @@ export class Ledger {
         };
       }
       const columns = packEntries(changes.map((change) => changeEntry(change, author, now)));
-      const { outcome } = await this.commit(draft, { columns, at: now, attempt, traces: author.traces });
-      if (outcome === "committed") return finish();
+      const { outcome, firstSequence } = await this.commit(draft, { columns, at: now, attempt, traces: author.traces });
+      if (outcome === "committed") return { result: finish(), sequence: Number(firstSequence) };
     }
     throw new InterlockError("unavailable", "the state kept changing under this request");
   }
