@@ -1,6 +1,7 @@
 import { type DescMethod, type DescService, getOption, hasOption } from "@bufbuild/protobuf";
 import { InterlockError } from "#core/errors";
 import { AccessService } from "#proto/access";
+import { ApprovalService } from "#proto/approvals";
 import type { Caller } from "#proto/common";
 import { DecisionService } from "#proto/decision";
 import { FirewallService } from "#proto/firewall";
@@ -14,6 +15,7 @@ export const PUBLIC_SERVICES: readonly DescService[] = [
   RuleService,
   PolicyService,
   FirewallService,
+  ApprovalService,
   AccessService,
 ];
 

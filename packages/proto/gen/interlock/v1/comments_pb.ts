@@ -1,6 +1,7 @@
 import { common_comments } from "./common_plain.js";
 import { access_comments } from "./access_plain.js";
 import { decision_comments } from "./decision_plain.js";
+import { approvals_comments } from "./approvals_plain.js";
 import { firewall_comments } from "./firewall_plain.js";
 import { rules_comments } from "./rules_plain.js";
 
@@ -10,6 +11,7 @@ export const COMMENTS: Record<string, string | undefined> = {
   ...common_comments,
   ...access_comments,
   ...decision_comments,
+  ...approvals_comments,
   ...firewall_comments,
   ...rules_comments,
 };

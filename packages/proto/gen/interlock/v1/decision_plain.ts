@@ -24,6 +24,16 @@ export interface ActionInput {
 }
 
 /** The agent as the caller describes it. What an admin set wins, and an `agent` key can set nothing. */
+export interface ActionAgent {
+  name?: string | undefined;
+  team?: string | undefined;
+  owner?: string | undefined;
+  environment?: string | undefined;
+  riskLevel?: "low" | "medium" | "high" | "critical" | undefined;
+  labels: Record<string, string>;
+}
+
+/** The agent as the caller describes it. What an admin set wins, and an `agent` key can set nothing. */
 export interface ActionAgentInput {
   name?: string | undefined;
   team?: string | undefined;
@@ -93,6 +103,12 @@ export interface RuleExplanation {
   mode: string;
   outcome: "true" | "false" | "absent" | "unjudged" | "skipped";
   why: string;
+}
+
+export interface Tool {
+  name: string;
+  kind?: "function" | "http" | "mcp" | undefined;
+  server?: string | undefined;
 }
 
 export interface ToolInput {

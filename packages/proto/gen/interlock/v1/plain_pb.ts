@@ -1,6 +1,7 @@
 import type { common_methods } from "./common_plain.js";
 import type { access_methods } from "./access_plain.js";
 import type { decision_methods } from "./decision_plain.js";
+import type { approvals_methods } from "./approvals_plain.js";
 import type { firewall_methods } from "./firewall_plain.js";
 import type { rules_methods } from "./rules_plain.js";
 
@@ -9,6 +10,7 @@ import type { rules_methods } from "./rules_plain.js";
 export type * from "./common_plain.js";
 export type * from "./access_plain.js";
 export type * from "./decision_plain.js";
+export type * from "./approvals_plain.js";
 export type * from "./firewall_plain.js";
 export type * from "./rules_plain.js";
 
@@ -17,5 +19,6 @@ export type Methods =
   & common_methods
   & access_methods
   & decision_methods
+  & approvals_methods
   & firewall_methods
   & rules_methods;
