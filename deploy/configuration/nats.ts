@@ -44,6 +44,8 @@ export function natsConfiguration(secrets: Secrets, settings: NatsSettings): obj
     max_pending: 128 * MIB,
     // A frozen subscriber holds back its senders for this long before it is cut off.
     write_deadline: "2s",
+    // A replica that is frozen, or whose machine is gone, gets its share of the requests until two pings go unanswered.
+    ping_interval: "5s",
     jetstream: { store_dir: storeFolder },
     tls: certificate,
     cluster: cluster && {

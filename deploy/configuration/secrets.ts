@@ -34,18 +34,34 @@ export function makeSecrets(): Secrets {
 /** The secrets of an installation. They are made on first use and never replaced. */
 export function secretsIn(folder: string): Secrets {
   const path = join(folder, "secrets.json");
-  if (!existsSync(path)) writePrivateFile(path, makeSecrets());
   const damaged = (what: string): InterlockError =>
     new InterlockError("invalid", `${path} ${what}; restore it from a backup`);
+  if (!existsSync(path)) {
+    if (existsSync(join(folder, "postgres"))) throw damaged("is missing, and the database needs its password");
+    writePrivateFile(path, makeSecrets());
+  }
 
+  const text = new TextDecoder().decode(readFileSync(path));
   let secrets: Secrets;
   try {
-    secrets = JSON.parse(readFileSync(path, "utf8").trim()) as Secrets;
+    secrets = JSON.parse(text) as Secrets;
   } catch {
     // The parser's own message would quote the file.
-    throw damaged("cannot be read as JSON");
+    throw damaged("is not JSON in UTF-8");
   }
-  const missing = Object.keys(makeSecrets()).find((name) => !Object.hasOwn(secrets, name));
+  const missing = firstMissing(makeSecrets(), secrets);
   if (missing !== undefined) throw damaged(`has no ${missing}`);
   return secrets;
+}
+
+/** The path of a text that `model` has and `given` lacks. An empty password would open the server to anyone. */
+function firstMissing(model: object, given: unknown): string | undefined {
+  for (const [name, expected] of Object.entries(model) as [string, string | object][]) {
+    const value = (given as Record<string, unknown> | null | undefined)?.[name];
+    if (typeof expected === "object") {
+      const inner = firstMissing(expected, value);
+      if (inner !== undefined) return `${name}.${inner}`;
+    } else if (typeof value !== "string" || value === "") return name;
+  }
+  return undefined;
 }

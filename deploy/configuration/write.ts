@@ -1,9 +1,8 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SERVICE_NAMES } from "#bus/subjects";
 import { secretEnvironment } from "./environment.ts";
 import { natsConfiguration, type NatsSettings } from "./nats.ts";
-import { writePrivateFile } from "./private-file.ts";
+import { makePrivateFolder, writePrivateFile } from "./private-file.ts";
 import { secretsIn } from "./secrets.ts";
 
 /**
@@ -11,7 +10,7 @@ import { secretsIn } from "./secrets.ts";
  * the folder holds are kept, so running it again, as after an upgrade, changes no password.
  */
 export function writeConfiguration(folder: string, nats: NatsSettings, databaseUrl?: string): string[] {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateFolder(folder);
   const secrets = secretsIn(folder);
   const url = databaseUrl ?? `postgres://interlock:${secrets.postgres_password}@postgres:5432/interlock`;
   const envFile = (values: Record<string, string>): string =>

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import { globSync } from "tinyglobby";
 import { InterlockError } from "#core/errors";
-import { writePrivateFile } from "../configuration/private-file.ts";
+import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import { identify, type Identity, isRunning, signal } from "./identity.ts";
 
 /** How long the processes of a launcher that died get to stop by themselves. */
@@ -37,7 +37,7 @@ export interface Claim {
 
 /** Takes the folder, or refuses if a launcher runs on it. Ends whatever an earlier launcher left running. */
 export async function claimFolder(folder: string): Promise<Claim> {
-  mkdirSync(join(folder, "run"), { recursive: true, mode: 0o700 });
+  makePrivateFolder(join(folder, "run"));
   const path = join(folder, "run", `${randomUUID()}.json`);
   const launcher = identify(process.pid);
   const claim: Claim = {

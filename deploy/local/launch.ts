@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SERVICE_NAMES, type ServiceName } from "#bus/subjects";
 import { FIRST_ORG } from "#core/keys";
 import { PACKAGE_ROOT } from "#core/package-root";
 import { secretEnvironment } from "../configuration/environment.ts";
-import { writePrivateFile } from "../configuration/private-file.ts";
+import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import { secretsIn } from "../configuration/secrets.ts";
 import { applyBaseline, type Baseline } from "./baseline.ts";
 import { claimFolder } from "./claim.ts";
@@ -56,7 +56,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
   const folder = resolve(options.dataFolder);
   const connectionFile = join(folder, "connection.json");
   const say = (line: string): void => options.output("interlock", line);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makePrivateFolder(folder);
   const claim = await claimFolder(folder);
   rmSync(connectionFile, { force: true });
 

@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { natsConfiguration } from "../configuration/nats.ts";
-import { writePrivateFile } from "../configuration/private-file.ts";
+import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import type { Secrets } from "../configuration/secrets.ts";
 import { obtainNats, type Say } from "../programs/obtain.ts";
 import { choosePort, LOOPBACK } from "./ports.ts";
@@ -33,7 +32,7 @@ export async function prepareNats(
     const storeFolder = join(folder, name);
     const file = join(storeFolder, "nats.conf");
     const cluster = nodes > 1 ? { listen: peers, nodes: members.map((member) => member.peers) } : undefined;
-    mkdirSync(storeFolder, { recursive: true, mode: 0o700 });
+    makePrivateFolder(storeFolder);
     writePrivateFile(file, natsConfiguration(secrets, { name, listen, storeFolder, cluster, leaf }));
     return {
       name: "nats",

@@ -14,6 +14,8 @@ export interface Account {
 export function unprivilegedAccount(): Account | undefined {
   if (!IS_ROOT) return undefined;
   const id = (flag: string): number =>
-    Number(execFileSync("sh", ["-c", `id ${flag} postgres 2>/dev/null || id ${flag} nobody`], { encoding: "utf8" }));
+    Number(
+      execFileSync("/bin/sh", ["-c", `id ${flag} postgres 2>/dev/null || id ${flag} nobody`], { encoding: "utf8" }),
+    );
   return { uid: id("-u"), gid: id("-g") };
 }
