@@ -1,78 +1,34 @@
 import { type DescMethodUnary, toBinary } from "@bufbuild/protobuf";
-import type { FastifyInstance, FastifyReply, FastifyRequest, onRequestHookHandler } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { fillPath, type HttpBinding, httpBinding, PROTOBUF } from "#api/http";
 import { type Query, readHttp, refuseUnknownQuery } from "#api/read-http";
-import { authorize, publicMethods } from "#api/routes";
+import { publicMethods } from "#api/routes";
 import { validate } from "#api/validate";
 import { writeJson } from "#api/write-json";
 import { decodeText } from "#bus/wire";
-import { bearerKey } from "#core/keys";
 import { AccessService } from "#proto/access";
-import type { Caller } from "#proto/common";
 import { DecisionService } from "#proto/decision";
-import type { Route } from "#proto/options";
 import type { Service } from "#runtime/service";
+import { Admission, bodyOf } from "./admission.ts";
 import { DecisionBatches } from "./decision-batches.ts";
 import { sendJson } from "./problems.ts";
 import type { Sessions } from "./session.ts";
-import { startRequestSpan } from "./span.ts";
-
-declare module "fastify" {
-  interface FastifyRequest {
-    /** Set, and checked against the route's roles, before the body is read. */
-    caller: Caller;
-    traces: readonly string[];
-  }
-}
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => void | Promise<void>;
 
-const NO_BODY = new Uint8Array();
-
 /** Serves every method that has a route. */
 export function serveMethods(app: FastifyInstance, service: Service, sessions: Sessions): void {
-  app.decorateRequest("caller");
-  app.decorateRequest("traces");
+  const admission = new Admission(app, service.authenticator, sessions);
   for (const { method, route } of publicMethods()) {
     const binding = httpBinding(method.input, route);
     app.route({
       method: binding.verb,
       url: fillPath(binding.path, (name) => `:${name}`),
-      onRequest: admit(service, sessions, route, binding),
+      ...admission.hooksFor(route, binding),
       handler:
         method === DecisionService.method.decide ? decide(service) : call(service, method as DescMethodUnary, binding),
     });
   }
-}
-
-export function bodyOf(request: FastifyRequest): Uint8Array {
-  return (request.body as Uint8Array | undefined) ?? NO_BODY;
-}
-
-/** Runs before the body is read, so that nobody without a key can make the gateway hold one. */
-function admit(
-  { authenticator }: Service,
-  sessions: Sessions,
-  route: Route,
-  binding: HttpBinding,
-): onRequestHookHandler {
-  return (request, reply, done) => {
-    request.traces = startRequestSpan(binding, request, reply);
-    const accept = (caller: Caller): void => {
-      authorize(caller, route);
-      request.caller = caller;
-    };
-    const { authorization } = request.headers;
-    const found = authenticator.authenticate(
-      authorization === undefined ? sessions.keyOf(request) : bearerKey(authorization),
-    );
-    if (found instanceof Promise) {
-      found.then(accept).then(() => done(), done);
-    } else {
-      accept(found);
-      done();
-    }
-  };
 }
 
 function decide({ bus }: Service): Handler {

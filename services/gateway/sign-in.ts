@@ -7,8 +7,8 @@ import { InterlockError } from "#core/errors";
 import { CallerSchema } from "#proto/common";
 import { type SignIn, SignInSchema } from "#proto/session";
 import type { Service } from "#runtime/service";
+import { bodyOf } from "./admission.ts";
 import { sendJson } from "./problems.ts";
-import { bodyOf } from "./routes.ts";
 import { refuseOtherPages, type Sessions } from "./session.ts";
 
 const PATH = "/v1/console/session";
