@@ -11,18 +11,22 @@ import { readHttp } from "./read-http.ts";
 import { writeHttp } from "./write-http.ts";
 
 const bind = (schema, route) => httpBinding(schema, create(RouteSchema, route));
-const read = (schema, route, parts) => readHttp(schema, bind(schema, route), { path: {}, query: {}, body: "", ...parts });
+const read = (schema, route, parts) =>
+  readHttp(schema, bind(schema, route), { path: {}, query: {}, body: "", ...parts });
 
 test.each(["GET /things/{role}", "PUT /things/{role}"])("%s: any text survives the trip", (http) => {
   const text = fc.string({ unit: "grapheme", minLength: 1 });
   fc.assert(
-    fc.property(fc.record({ role: text, name: fc.option(text, { nil: undefined }), groups: fc.array(text) }), (spec) => {
-      const sent = create(KeySpecSchema, spec);
-      const { path, body = "" } = writeHttp(KeySpecSchema, bind(KeySpecSchema, { http }), sent);
-      const [segments, query = ""] = path.split("?");
-      const role = decodeURIComponent(segments.split("/")[2]);
-      expect(read(KeySpecSchema, { http }, { path: { role }, query: parse(query), body })).toEqual(sent);
-    }),
+    fc.property(
+      fc.record({ role: text, name: fc.option(text, { nil: undefined }), groups: fc.array(text) }),
+      (spec) => {
+        const sent = create(KeySpecSchema, spec);
+        const { path, body = "" } = writeHttp(KeySpecSchema, bind(KeySpecSchema, { http }), sent);
+        const [segments, query = ""] = path.split("?");
+        const role = decodeURIComponent(segments.split("/")[2]);
+        expect(read(KeySpecSchema, { http }, { path: { role }, query: parse(query), body })).toEqual(sent);
+      },
+    ),
   );
 });
 

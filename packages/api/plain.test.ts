@@ -7,7 +7,10 @@ import { fromPlain, toPlain } from "./plain.ts";
 import { readJson, RESPONSE } from "./read-json.ts";
 
 test("keys inside params and labels are only data, and integers stay exact", () => {
-  const key = fc.oneof(fc.string(), fc.constantFrom("snake_case", "camelCase", "$typeName", "__proto__", "constructor"));
+  const key = fc.oneof(
+    fc.string(),
+    fc.constantFrom("snake_case", "camelCase", "$typeName", "__proto__", "constructor"),
+  );
   const value = fc.oneof(fc.string(), fc.integer(), fc.bigInt({ min: 2n ** 53n, max: 2n ** 80n }), fc.constant(null));
   fc.assert(
     fc.property(fc.dictionary(key, value), fc.dictionary(key, fc.string()), (params, labels) => {
@@ -35,7 +38,9 @@ test("an answer has numbers for counts, values for JSON, and nothing for what is
 test("what would be dropped or changed in silence is refused", () => {
   const cycle = {};
   cycle.self = cycle;
-  expect(() => fromPlain(ActionSchema, { session_id: "s" })).toThrow('session_id: unknown field (did you mean "sessionId"?)');
+  expect(() => fromPlain(ActionSchema, { session_id: "s" })).toThrow(
+    'session_id: unknown field (did you mean "sessionId"?)',
+  );
   expect(() => fromPlain(ActionSchema, { tool: "search" })).toThrow("tool: must be an object, not a string");
   expect(() => fromPlain(ActionSchema, { params: cycle })).toThrow("params: cannot be written as JSON");
 });

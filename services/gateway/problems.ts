@@ -12,7 +12,6 @@ const JSON_TYPE = "application/json; charset=utf-8";
 /** Our words for the errors of Fastify and Node, whose own messages quote the request. */
 const MALFORMED: Record<string, string> = {
   FST_ERR_BAD_URL: "the path has a broken percent escape",
-  FST_ERR_CTP_INVALID_MEDIA_TYPE: "the Content-Type header is not a media type",
   FST_ERR_CTP_INVALID_CONTENT_LENGTH: "the body is not as long as Content-Length says",
   HPE_HEADER_OVERFLOW: "the path and the headers are too long",
   ERR_HTTP_REQUEST_TIMEOUT: "the request did not arrive in time",

@@ -39,6 +39,11 @@ function createApp(service: Service): FastifyInstance {
   // The route says what its body is. `curl -d` calls JSON a form, and is understood all the same.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  app.addHook("onRequest", ({ headers }, _reply, done) => {
+    // Fastify would refuse a type that is empty or misspelt before it came to our parser.
+    if (headers["content-type"] !== undefined) headers["content-type"] = "application/octet-stream";
+    done();
+  });
   app.addHook("onSend", (_request, reply, payload, done) => {
     if (service.stopping.aborted) reply.header("connection", "close");
     done(null, payload);

@@ -60,7 +60,9 @@ describe("HTTP", () => {
   }
 
   test.each(routes.map(({ http }) => http))("%s", async (http) => {
-    const statuses = Object.fromEntries(await Promise.all(ROLES.map(async (role) => [role, await status(keys[role], http)])));
+    const statuses = Object.fromEntries(
+      await Promise.all(ROLES.map(async (role) => [role, await status(keys[role], http)])),
+    );
     expect(statuses).toEqual(Object.fromEntries(ROLES.map((role) => [role, allowed(http).includes(role) ? 400 : 403])));
     expect(await status(new Http(interlock.url), http)).toBe(401);
   });
@@ -155,7 +157,8 @@ describe("across organisations", () => {
   });
 
   test("nothing of ours can be read or changed by its id", async () => {
-    const read = () => Promise.all(Object.entries(ids).map(async ([path, id]) => (await org.get(`${path}/${id}`)).status));
+    const read = () =>
+      Promise.all(Object.entries(ids).map(async ([path, id]) => (await org.get(`${path}/${id}`)).status));
     const before = await read();
     for (const { http } of routes) {
       const [verb, path] = http.split(" ");
@@ -163,7 +166,11 @@ describe("across organisations", () => {
       // An agent's name is the caller's to choose, so writing to it makes the stranger an agent of their own.
       if (id === undefined || !path.includes("{") || (path.startsWith("/v1/agents") && verb !== "GET")) continue;
       const body = path.endsWith("/answer") ? { answer: "approve" } : {};
-      const answer = await stranger.send(verb, fillPath(path, () => id), verb === "GET" ? undefined : body);
+      const answer = await stranger.send(
+        verb,
+        fillPath(path, () => id),
+        verb === "GET" ? undefined : body,
+      );
       expect(answer.body.data?.length === 0 || [400, 403, 404].includes(answer.status), `${http}`).toBe(true);
     }
     expect(await read()).toEqual(before);
@@ -172,6 +179,9 @@ describe("across organisations", () => {
   test("the same action id is another action", async () => {
     const action = (tool) => ({ action_id: "r-1", agent: { name: "bot" }, tool: { name: tool } });
     const answers = [await org.post("/v1/decisions", action("a")), await stranger.post("/v1/decisions", action("b"))];
-    expect(answers.map(({ status, body }) => [status, body.replayed])).toEqual([[200, undefined], [200, undefined]]);
+    expect(answers.map(({ status, body }) => [status, body.replayed])).toEqual([
+      [200, undefined],
+      [200, undefined],
+    ]);
   });
 });

@@ -37,7 +37,9 @@ test.each([
 });
 
 test("keys are made, listed as text, paged and revoked", async () => {
-  const made = JSON.parse((await org.cli(["keys", "create", "--role", "viewer", "--name", "a\x9b2J\u202e", "--json"])).stdout);
+  const made = JSON.parse(
+    (await org.cli(["keys", "create", "--role", "viewer", "--name", "a\x9b2J\u202e", "--json"])).stdout,
+  );
   expect(made.name).toBe("a\x9b2J\u202e");
   expect((await org.cli(["keys", "list"])).stdout).toContain(String.raw`viewer  a\u009b2J\u202e`);
   const first = JSON.parse((await org.cli(["keys", "list", "--limit", "1", "--json"])).stdout);

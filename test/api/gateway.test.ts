@@ -154,10 +154,16 @@ describe("the console's session", () => {
 
   test("a cookie changes things only from our own pages", async () => {
     const { cookie } = await signIn(org.key);
-    const status = async (headers) => (await nobody.post("/v1/keys", { role: "viewer" }, { cookie, ...headers })).status;
+    const status = async (headers) =>
+      (await nobody.post("/v1/keys", { role: "viewer" }, { cookie, ...headers })).status;
     expect(await status({ "sec-fetch-site": "same-origin" })).toBe(201);
     expect(await status({ origin: interlock.url })).toBe(201);
-    for (const headers of [{}, { "sec-fetch-site": "same-site" }, { origin: "http://127.0.0.1:1" }, { origin: "null" }]) {
+    for (const headers of [
+      {},
+      { "sec-fetch-site": "same-site" },
+      { origin: "http://127.0.0.1:1" },
+      { origin: "null" },
+    ]) {
       expect(await status(headers)).toBe(403);
     }
     expect((await nobody.post(PATH, { key: org.key }, { "sec-fetch-site": "cross-site" })).status).toBe(403);

@@ -10,7 +10,7 @@ const PATIENT = { timeoutMs: 50_000 };
 let interlock;
 
 beforeAll(async () => {
-  interlock = await startInterlock({ services: ["gateway", "decision", "firewall", "journal", "registry", "policy"] });
+  interlock = await startInterlock();
 });
 afterAll(() => interlock?.stop());
 
@@ -25,7 +25,10 @@ test("a stopping gateway answers every request that reached it", async () => {
   let answered = 0;
   const lanes = Array.from({ length: 16 }, async () => {
     for (;;) {
-      const failure = await client.decide(ACTION).then(() => void answered++, (error) => error);
+      const failure = await client.decide(ACTION).then(
+        () => void answered++,
+        (error) => error,
+      );
       if (failure !== undefined) return failure.cause?.code ?? failure.message;
     }
   });
@@ -37,7 +40,10 @@ test("a stopping gateway answers every request that reached it", async () => {
 
 test("the SDK rides out restarts, and each execution is recorded once", async () => {
   const org = await interlock.newOrg();
-  const clients = [await open({ url: org.url, key: org.key }), await open({ nats: org.natsUrl, org: org.org, key: org.key })];
+  const clients = [
+    await open({ url: org.url, key: org.key }),
+    await open({ nats: org.natsUrl, org: org.org, key: org.key }),
+  ];
   const decisions = [];
   const done = new AbortController();
   const lanes = clients.map(async (client) => {
