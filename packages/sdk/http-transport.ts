@@ -25,7 +25,7 @@ export class HttpTransport implements Transport {
 
   constructor(url: string, key: string) {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-      throw new InterlockError("invalid", "url: must be an address such as http://127.0.0.1:8080");
+      throw new InterlockError("invalid", "url: must be an address such as http://127.0.0.1:7420");
     }
     const { origin, pathname } = new URL(url);
     this.#origin = origin;

@@ -5,7 +5,7 @@ import { defaultDataFolder } from "#core/data-folder";
 import { InterlockError } from "#core/errors";
 
 export interface HttpSettings {
-  /** The gateway, such as `http://127.0.0.1:8080`. */
+  /** The gateway, such as `http://127.0.0.1:7420`. */
   url: string;
   key: string;
 }

@@ -20,7 +20,7 @@ function echoing() {
     }),
   );
   const batches = new DecisionBatches(send);
-  const add = (caller, text, traceparent = undefined) =>
+  const add = (caller, text, traceparent?) =>
     new Promise((resolve, fail) => {
       batches.add(caller, Buffer.from(text), traceparent, { answer: (_status, json) => resolve(json), fail });
     });

@@ -32,7 +32,7 @@ const SPECS = { agent: { agent: "bot" }, approver: { email: "ana@example.org" } 
 const NATS_ROLES = ROLES.filter((role) => role !== "agent");
 
 const routes = publicMethods().map(({ route }) => route);
-const allowed = (http) => ["admin", ...(ROUTES[http] ?? (http.startsWith("GET ") ? ["viewer"] : []))].sort();
+const allowed = (http) => ["admin", ...(ROUTES[http] ?? (http.startsWith("GET ") ? ["viewer"] : []))];
 
 let interlock, org, stranger;
 const keys = {};
@@ -49,7 +49,7 @@ afterAll(() => Promise.all(Object.values(connections).map((connection) => connec
 
 async function rolesThat(roles, may) {
   const answers = await Promise.all(roles.map(may));
-  return roles.filter((_role, at) => answers[at]).sort();
+  return roles.filter((_role, at) => answers[at]);
 }
 
 describe("HTTP", () => {
@@ -94,13 +94,13 @@ describe("NATS", () => {
     return open;
   }
 
-  const requesters = (subject, key = undefined) =>
+  const requesters = (subject, key?) =>
     rolesThat(NATS_ROLES, (role) => mayRequest(connections[role], subject, key ?? keys[role].key));
   const subscribers = (subject) => rolesThat(NATS_ROLES, (role) => maySubscribe(connections[role], subject));
 
   test.each(routes.filter(({ subject }) => subject !== ""))("request $subject", async ({ http, subject, keyless }) => {
     const own = `interlock.v1.${org.org}.${subject}`;
-    const roles = allowed(http).filter((role) => role !== "agent");
+    const roles = NATS_ROLES.filter((role) => allowed(http).includes(role));
     expect(await requesters(own)).toEqual(roles);
     expect(await requesters(own, stranger.key)).toEqual(keyless ? roles : []);
     expect(await requesters(`interlock.v1.${stranger.org}.${subject}`)).toEqual([]);
@@ -108,7 +108,7 @@ describe("NATS", () => {
   });
 
   test.each(Object.entries(ANNOUNCEMENTS))("subscribe %s", async (subject, roles) => {
-    expect(await subscribers(`interlock.v1.${org.org}.${subject}`)).toEqual(["admin", ...roles].sort());
+    expect(await subscribers(`interlock.v1.${org.org}.${subject}`)).toEqual(["admin", ...roles]);
     expect(await subscribers(`interlock.v1.${stranger.org}.${subject}`)).toEqual([]);
     expect(await subscribers(`interlock.v1.*.${subject}`)).toEqual([]);
     expect(await requesters(`interlock.v1.${org.org}.${subject}`)).toEqual([]);
@@ -135,7 +135,7 @@ describe("across organisations", () => {
     "/v1/policies": `version: "1.0"\nid: ${MARK}\ndefault_decision: allow\nrules: []\n`,
     "/v1/approval-groups": { name: MARK, members: ["ana@example.org"] },
   };
-  const ids = {};
+  const ids: Record<string, string> = {};
 
   beforeAll(async () => {
     for (const [path, body] of Object.entries(RESOURCES)) {

@@ -26,7 +26,7 @@ test("a stopping gateway answers every request that reached it", async () => {
   const lanes = Array.from({ length: 16 }, async () => {
     for (;;) {
       const failure = await client.decide(ACTION).then(
-        () => void answered++,
+        () => {answered++;},
         (error) => error,
       );
       if (failure !== undefined) return failure.cause?.code ?? failure.message;

@@ -10,7 +10,11 @@ const IN_FLIGHT = 256;
 const TICK_MICROSECONDS = 10_000;
 
 function action(count: number): ActionInput {
-  const params = { order: `B-${count}`, amount: count % 1000, note: "The lamp arrived with a cracked base. ".repeat(9) };
+  const params = {
+    order: `B-${count}`,
+    amount: count % 1000,
+    note: "The lamp arrived with a cracked base. ".repeat(9),
+  };
   return { agent: { name: `agent-${count % 200}` }, tool: { name: "payments.refund" }, params };
 }
 
