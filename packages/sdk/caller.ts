@@ -61,7 +61,7 @@ export class Caller {
     if (decides) (request as Action).actionId ??= newActionId();
 
     const route = routeOf(method);
-    const usual = this.#defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const usual = options.timeoutMs ?? this.#defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const allowedMs = options.timeoutMs ?? Math.max(usual, (route?.timeoutSeconds ?? 0) * 1000);
     const retries = options.retries ?? this.#defaults.retries ?? Infinity;
     const deadline = Date.now() + allowedMs;
@@ -82,7 +82,8 @@ export class Caller {
         ...BACKOFF,
         retries,
         signal,
-        maxRetryTime: Math.max(0, deadline - Date.now()),
+        // A method that may work for minutes does not wait that long for a server that is down.
+        maxRetryTime: Math.max(0, Math.min(deadline - Date.now(), usual)),
         onFailedAttempt: ({ error }) => void (last = error),
         shouldRetry: ({ error }) => !this.#closed && mayRetry(error, repeatable),
       });

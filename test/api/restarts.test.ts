@@ -26,7 +26,9 @@ test("a stopping gateway answers every request that reached it", async () => {
   const lanes = Array.from({ length: 16 }, async () => {
     for (;;) {
       const failure = await client.decide(ACTION).then(
-        () => {answered++;},
+        () => {
+          answered++;
+        },
         (error) => error,
       );
       if (failure !== undefined) return failure.cause?.code ?? failure.message;
