@@ -25,6 +25,8 @@ export async function startAccess(service: Service, database: Database): Promise
     reconnectTimeWait: 25,
     reconnectJitter: 10,
     reconnectJitterTLS: 10,
+    // Nothing would notice if this connection gave up.
+    ignoreAuthErrorAbort: true,
   });
   service.onStop(() => system.drain());
   answerCallouts(system, requiredSetting("INTERLOCK_CALLOUT_SEED"), (key) => findCaller(database, key), log);
