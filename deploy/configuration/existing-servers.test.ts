@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { chmodSync, chownSync, copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect, headers } from "@nats-io/transport-node";
+import { generate } from "selfsigned";
 import { afterEach, expect, test } from "vitest";
 import { methodSubject } from "#bus/subjects";
 import { choosePort } from "#deploy/local/ports";
@@ -53,11 +53,15 @@ async function login(servers: string, user: string, pass: string, inboxPrefix?: 
   return connection;
 }
 
-function makeCertificate(folder: string) {
+async function makeCertificate(folder: string) {
   const [certificate, key] = [join(folder, "server.crt"), join(folder, "server.key")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost";
-  const names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"];
-  execFileSync("openssl", [...request.split(" "), ...names, "-out", certificate, "-keyout", key], { stdio: "ignore" });
+  const altNames = [{ type: 2 as const, value: "localhost" }];
+  const made = await generate([{ name: "commonName", value: "localhost" }], {
+    algorithm: "sha256",
+    extensions: [{ name: "subjectAltName", altNames }],
+  });
+  writeFileSync(certificate, made.cert);
+  writeFileSync(key, made.private);
   return { certificate, key };
 }
 
@@ -84,7 +88,7 @@ test("configure writes what NATS and `serve` need, and changes no secret when ru
 
 test("services reach existing servers over TLS, and refuse a certificate that they cannot trust", async () => {
   const [folder, port] = [await temporaryFolder(), await choosePort(0)];
-  const { certificate, key } = makeCertificate(folder);
+  const { certificate, key } = await makeCertificate(folder);
   const tls = ["--tls-cert", certificate, "--tls-key", key];
   await runCli(["configure", folder, "--listen", `127.0.0.1:${port}`, "--store", folder, ...tls]);
   await runNats(join(folder, "nats.conf"));

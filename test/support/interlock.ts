@@ -1,11 +1,8 @@
-import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { NatsConnection } from "@nats-io/transport-node";
-import { connect } from "@nats-io/transport-node";
+import { connect, type NatsConnection } from "@nats-io/transport-node";
 import { SERVICE_NAMES, serviceInbox, type ServiceName } from "#bus/subjects";
-import { PACKAGE_ROOT } from "#core/package-root";
 import { secretsIn } from "#deploy/configuration/secrets";
 import type { Baseline } from "#deploy/local/baseline";
 import type { ProcessStatus } from "#deploy/local/claim";
@@ -42,8 +39,7 @@ export async function sharedInterlock(): Promise<Interlock> {
 /** An Interlock of the caller's own, run by the launcher of `up`. TEST_LOGS=1 prints its output. */
 export async function startInterlock(options: StartOptions = {}): Promise<OwnInterlock> {
   await askRun("build");
-  const built = SERVICE_NAMES.filter((name) => existsSync(join(PACKAGE_ROOT, "services", name, "main.ts")));
-  const { services = built } = options;
+  const { services = SERVICE_NAMES } = options;
   const dataFolder = options.dataFolder ?? (await newDataFolder({ database: !options.env?.["DATABASE_URL"] }));
   const discard = (): Promise<void> => (options.dataFolder ? Promise.resolve() : removeFolder(dataFolder));
   const logs: string[] = [];
@@ -122,9 +118,8 @@ export class OwnInterlock extends Interlock {
   /** SIGSTOP, for PostgreSQL's backends too. */
   async freeze(name: ProcessName, replica: number = 0): Promise<void> {
     const pid = await until(() => this.status(name, replica).pid ?? undefined);
-    signal(pid, "SIGSTOP");
-    const children = name === "postgres" ? (await run("pgrep", ["-P", String(pid)])).stdout.match(/\d+/g) : null;
-    const pids = [pid, ...(children ?? []).map(Number)];
+    const backends = name === "postgres" ? await this.sql<{ pid: number }>("select pid from pg_stat_activity") : [];
+    const pids = [pid, ...backends.map((backend) => backend.pid)];
     for (const each of pids) signal(each, "SIGSTOP");
     this.#frozen.set(this.#find(name, replica), pids);
   }
