@@ -3,6 +3,7 @@ import { type Problem, tooLarge } from "#core/errors";
 import { LIMITS } from "#core/limits";
 import { MODES, holds, letsThrough } from "#core/vocabulary";
 import type { PolicyDefinition } from "#engine/policy";
+import { DEFAULT_RULE_ID } from "#engine/rulebook";
 import { problemsIn } from "./condition.ts";
 import { Fields } from "./fields.ts";
 import { Lists } from "./patterns.ts";
@@ -34,7 +35,7 @@ export const RULE_KEYS = [
 ] as const;
 
 /** An id stands in URLs, commands and every record. */
-const ID = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,127}$/u;
+const ID = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,127}$/u;
 
 export interface PolicyFile {
   /** At revision 0. */
@@ -77,7 +78,7 @@ function readId(fields: Pick<Fields<"id">, "require" | "text" | "tree">, example
   fields.require("id", `add id: ${example}`);
   const id = fields.text("id");
   if (id !== undefined && !ID.test(id.text)) {
-    fields.tree.report(id.at, `${quote(id.text)} cannot be an id`, "use up to 128 letters, digits, - _ . and :");
+    fields.tree.report(id.at, `${quote(id.text)} cannot be an id`, "use up to 128 letters, digits, - _ and .");
   }
   return id?.text ?? "";
 }
@@ -103,6 +104,7 @@ function readRules(tree: YamlTree, items: readonly Item[], lists: Lists): ReadRu
     const fields = new Fields(tree, item, "a rule", RULE_KEYS);
     const id = readId(fields, "my-rule");
     const at = fields.where("id");
+    if (id === DEFAULT_RULE_ID) tree.report(at, `decisions name the policy's default ${quote(id)}`, "choose another id");
     const first = seen.get(id);
     if (first === undefined) seen.set(id, at);
     else if (id !== "")
@@ -141,7 +143,7 @@ function warningsFor(tree: YamlTree, rules: readonly ReadRule[], lists: Lists): 
       warnings.push(tree.locate(at, `rule ${quote(rule.id)} ${message}`, hint));
     if (rule.approvalGroupId !== undefined && !holds(rule.verdict))
       warn("holds nothing for its approval_group", "use decision: require_approval");
-    if (rule.redactClasses.length > 0 && rule.verdict !== "redact" && !holds(rule.verdict))
+    if (rule.redactClasses.length > 0 && !letsThrough(rule.verdict) && !holds(rule.verdict))
       warn("masks none of its redact_classes", "use decision: redact");
     const condition = when.condition?.text ?? "";
     if (/action\.type\s*==\s*["']tool_result/.test(condition) && !rule.actionTypes.includes("tool_result")) {
