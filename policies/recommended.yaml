@@ -209,7 +209,7 @@ rules:
         tool.name.lowerAscii().glob(["*delete*", "*destroy*", "*drop*", "*purge*", "*wipe*", "*erase*", "*truncate*",
           "*terminate*", "*revoke*", "*refund*", "*transfer*", "*pay*", "*charge*", "*publish*", "*force*", "*merge*"]) &&
         tool.name.matches("((^|[^A-Za-z])(?i:delete|destroy|drop|purge|wipe|erase|truncate|terminate|revoke|refund|transfer|payout|pay|charge|publish|force.?push|merge.?pull)|[a-z](Delete|Destroy|Drop|Purge|Refund|Transfer|Publish))s?([^a-z]|$)") &&
-        !tool.name.matches("^(GET|HEAD) |(^|[./]|__)(get|list|search|find|read|look_?up|describe|check|retrieve)[_A-Z-]|[._](get|status|retrieve)$|[.]list$|transfer_to_|drag")
+        !tool.name.matches("^(GET|HEAD) |(^|[./]|__)(get|list|search|find|read|look_?up|describe|check|retrieve)[_A-Z-]|[._](get|retrieve|status|history|eligibility|policy|details|info|preview)$|[.]list$|transfer_to_|drag")
     decision: require_approval
     reason: This operation cannot be undone.
     owasp: [ASI02]

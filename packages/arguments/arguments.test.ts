@@ -13,7 +13,7 @@ const LOCAL = { hosts: [], outbound: false, sends_data: false };
 it.each([
   ["Read", { file_path: "../a" }, { paths: ["/srv/a"], written_paths: [], ...LOCAL }],
   ["Write", { file_path: "a", content: "https://a.example" }, { written_paths: ["/srv/app/a"], ...LOCAL }],
-  ["Glob", { pattern: "**/*.ts", path: "src" }, { paths: ["/srv/app/src", "/srv/app/src/**/*.ts"] }],
+  ["Glob", { pattern: "lib/**/*.ts", path: "src" }, { paths: ["/srv/app/src", "/srv/app/src/lib"] }],
   ["Grep", { pattern: "https://a.example" }, { paths: ["/srv/app"], ...LOCAL }],
   ["editor", { command: "view", path: "C:\\a\\..\\b" }, { commands: [], paths: ["/C:/b"], written_paths: [] }],
   ["apply_patch", { input: "*** Update File: a.ts\n+b" }, { written_paths: ["/srv/app/a.ts"] }],

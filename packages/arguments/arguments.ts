@@ -130,8 +130,11 @@ export class ActionArguments implements Arguments {
     urls.filter((url) => /^file:/i.test(url)).forEach(add);
     for (const patch of patches) for (const [, path = ""] of patch.matchAll(PATCHED_FILE)) add(path);
     if (!isLocal || verb !== "reads") return;
-    // A search reads what its file pattern names, below its path or else the working folder.
-    const glob = /glob/i.test(this.#action.tool.name) ? this.#text("pattern") : this.#text("glob", "include");
+    // A search reads the files that its pattern names; a listing only looks into the folder that its pattern starts from.
+    const lists = /glob/i.test(this.#action.tool.name);
+    const glob = lists
+      ? this.#text("pattern")?.replace(/(?<![^/])[^/*?[{]*[*?[{].*/s, ".")
+      : this.#text("glob", "include");
     if (glob !== undefined) files.add([resolvePath(this.#folder(), paths[0] ?? ".")], glob, false);
     else if (files.paths.size === 0 && this.#action.type !== "tool_result") add(".");
   }

@@ -51,6 +51,8 @@ describe("pathMatcher", () => {
     ["/srv/private/**", "/srv/priv*/a", "unjudged"],
     ["/srv/private/**", "/srv/p[r]iv?te/a", "unjudged"],
     ["**/.env", "/srv/.e*", "unjudged"],
+    ["/srv/a/b/private/**", "/srv/**/a.txt", "unjudged"],
+    ["${DATA}/**", "/srv/*", false],
     ["**/.env", "/srv/.ENV", "unjudged"],
     ["/srv/private/**", "../private/a", "unjudged"],
     ["/home/ana/.ssh/**", "~/.ssh/id", "unjudged"],

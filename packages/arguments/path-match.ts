@@ -23,6 +23,7 @@ interface Pattern {
   lower: Segment[];
   /** The longest fixed name in the pattern, in lower case: most paths are turned away by lacking it. */
   needs: string;
+  isRooted: boolean;
 }
 
 /**
@@ -35,10 +36,10 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => Know
   return (path) => {
     if (path.length > LONGEST_PATH) return TOO_LONG;
     const lower = path.toLowerCase();
-    const certain = path.startsWith("/") && !WILDCARD.test(path);
+    const isPlain = !WILDCARD.test(path) && !path.startsWith("~");
     let outcome: Known<boolean> = false;
     for (const pattern of compiled) {
-      if (certain && !lower.includes(pattern.needs)) continue;
+      if (isPlain && !(lower.includes(pattern.needs) || (pattern.isRooted && !path.startsWith("/")))) continue;
       if (fits(pattern.exact, names(path), isMatch)) return true;
       if (outcome === false && mayFit(pattern.lower, lower)) outcome = MAY_MATCH;
     }
@@ -66,6 +67,7 @@ function compile(pattern: string): Pattern {
   const lower = names(pattern.toLowerCase());
   const fixed = lower.filter((name) => !WILDCARD.test(name));
   return {
+    isRooted: pattern.startsWith("/"),
     exact: names(pattern).map(segment),
     lower: lower.map(segment),
     needs: fixed.reduce((longest, name) => (name.length > longest.length ? name : longest), ""),
@@ -87,8 +89,8 @@ function isMatch(pattern: Segment, name: string): boolean {
 
 function mayMatch(pattern: Segment, name: string): boolean {
   if (!WILDCARD.test(name)) return pattern.matches(name);
-  // A shell's wildcard does not reach a name that starts with a dot.
-  if (pattern.text.startsWith(".") && !name.startsWith(".")) return false;
+  // A shell's wildcard reaches neither a name that starts with a dot, nor `~` or a `${VARIABLE}`.
+  if (/^[.~$]/.test(pattern.text) && name[0] !== pattern.text[0]) return false;
   if (WILDCARD.test(pattern.text)) return mayOverlap(pattern.text, name);
   return (
     pattern.text !== "" &&
@@ -100,6 +102,11 @@ function mayMatch(pattern: Segment, name: string): boolean {
 function mayFit(pattern: Segment[], path: string): boolean {
   const parts = names(path);
   if (fits(pattern, parts, mayMatch)) return true;
+  // A `**` in the path itself stands for any number of folders.
+  const deep = parts.indexOf("**");
+  for (let depth = 0; deep >= 0 && depth <= pattern.length; depth++) {
+    if (fits(pattern, parts.toSpliced(deep, 1, ...Array<string>(depth).fill("*")), mayMatch)) return true;
+  }
   if (path.startsWith("/")) return false;
   if (parts[0] === "~") return HOMES.some((home) => fits(pattern, names(home.toLowerCase() + path.slice(1)), mayMatch));
   // With no working folder, `../private/a` may be inside `/srv/private/**`.

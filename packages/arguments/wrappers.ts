@@ -201,9 +201,20 @@ function find(words: readonly Word[]): Inner | undefined {
       own.push(word);
       if (/^-(exec|ok)(dir)?$/.test(textOf(word))) commands.push((command = []));
     } else if (word === ";" || word === "+") command = undefined;
-    else command.push(fillMark(word, "{}", SOME_NAME));
+    else command.push(fillMark(word, "{}", command[0] === "rm" ? foundPath(own) : SOME_NAME));
   }
   return commands.length === 0 ? undefined : { own, listed: true, commands, scripts: [] };
+}
+
+/** `find . -name build` finds only paths that end in that name. */
+function foundPath([root, ...tests]: readonly Word[]): Word {
+  const isOneSearch =
+    tests.length < 12 && tests.every((word) => typeof word === "string" && !/^(-o|-or|-not|!|,)$/.test(word));
+  const name =
+    isOneSearch && textOf(tests[0] ?? "").startsWith("-")
+      ? /(?:^|\n)-name\n([\w.-]+)\n/.exec(tests.map(textOf).join("\n"))?.[1]
+      : undefined;
+  return typeof root === "string" && name !== undefined ? `${root}/**/${name}` : SOME_NAME;
 }
 
 /** Git runs commands for `submodule foreach`, `rebase --exec`, `bisect run`, and some settings given with `-c`. */

@@ -104,7 +104,8 @@ function readRules(tree: YamlTree, items: readonly Item[], lists: Lists): ReadRu
     const fields = new Fields(tree, item, "a rule", RULE_KEYS);
     const id = readId(fields, "my-rule");
     const at = fields.where("id");
-    if (id === DEFAULT_RULE_ID) tree.report(at, `decisions name the policy's default ${quote(id)}`, "choose another id");
+    if (id === DEFAULT_RULE_ID)
+      tree.report(at, `decisions name the policy's default ${quote(id)}`, "choose another id");
     const first = seen.get(id);
     if (first === undefined) seen.set(id, at);
     else if (id !== "")

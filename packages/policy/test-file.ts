@@ -81,7 +81,12 @@ function readTest(tree: YamlTree, item: Item, defaults: Entries): PolicyTest {
     const entries = new Map([...shared, ...own]);
     // A time is kept by the steps that follow it, so a default must not wind the clock back.
     if (steps.length > 0 && !own.has("at")) entries.delete("at");
-    steps.push(...readStep(new Fields(tree, { kind: "map", at: step.at, entries }, "a step", STEP_KEYS), steps.at(-1)?.now ?? START));
+    steps.push(
+      ...readStep(
+        new Fields(tree, { kind: "map", at: step.at, entries }, "a step", STEP_KEYS),
+        steps.at(-1)?.now ?? START,
+      ),
+    );
   }
   const [first] = steps;
   return { name: fields.prose("name") ?? fields.prose("command") ?? first?.action.tool?.name ?? "", steps };
@@ -101,10 +106,12 @@ function readStep(fields: Fields<(typeof STEP_KEYS)[number]>, before: number): T
   if (command === undefined) fields.require("tool", "name the tool, or give a command");
   else {
     action.tool ??= { name: "shell" };
-    const words = command.kind === "list" ? fields.texts("command")?.map(({ text }) => text) : fields.text("command")?.text;
+    const words =
+      command.kind === "list" ? fields.texts("command")?.map(({ text }) => text) : fields.text("command")?.text;
     action.params = { ...(isObject(action.params) ? action.params : {}), command: words ?? "" };
   }
-  if (action.params !== undefined && !isObject(action.params)) tree.report(fields.where("params"), "params must be a map");
+  if (action.params !== undefined && !isObject(action.params))
+    tree.report(fields.where("params"), "params must be a map");
   const now = readTime(fields) ?? before;
   const step = (json: JsonObject, expected: Expectation, at: number): TestStep[] => {
     const read = json.tool === undefined ? undefined : toAction(tree, json, fields.at);
@@ -122,7 +129,9 @@ function readTime(fields: Pick<Fields<"at">, "text" | "tree">): number | undefin
   const time = fields.text("at");
   if (time === undefined) return undefined;
   const instant = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:\d\d)$/.test(time.text) ? Date.parse(time.text) : NaN;
-  return Number.isNaN(instant) ? fields.tree.report(time.at, "at must be a time with its zone", "write 2030-01-07T12:00:00Z") : instant;
+  return Number.isNaN(instant)
+    ? fields.tree.report(time.at, "at must be a time with its zone", "write 2030-01-07T12:00:00Z")
+    : instant;
 }
 
 function readExpectation(step: Fields<(typeof STEP_KEYS)[number]>, key: "expect" | "expect_result"): Expectation {

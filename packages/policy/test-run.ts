@@ -37,7 +37,9 @@ function differences(expected: Expectation, decision: Decision, sent: string): s
   const { verdict, reason, matched } = decision;
   const rules = matched.filter((match) => match.verdict === matched[0]?.verdict).map(({ ruleId }) => ruleId);
   if (verdict !== expected.verdict) {
-    return [`expected ${expected.verdict}, got ${verdict}${rules.length === 0 ? ", as no rule matches" : ` from ${rules[0]}: ${reason}`}`];
+    return [
+      `expected ${expected.verdict}, got ${verdict}${rules.length === 0 ? ", as no rule matches" : ` from ${rules[0]}: ${reason}`}`,
+    ];
   }
   const found: string[] = [];
   const compareSets = (what: string, wanted: string[] | undefined, actual: string[]): void => {
@@ -50,8 +52,16 @@ function differences(expected: Expectation, decision: Decision, sent: string): s
   if (expected.reason !== undefined && !reason.includes(expected.reason)) {
     found.push(`expected the reason to hold "${expected.reason}", got "${reason}"`);
   }
-  compareSets("findings", expected.findings, decision.findings.map((finding) => finding.class));
-  compareSets("observed rules", expected.observed, decision.observed.map(({ ruleId }) => ruleId));
+  compareSets(
+    "findings",
+    expected.findings,
+    decision.findings.map((finding) => finding.class),
+  );
+  compareSets(
+    "observed rules",
+    expected.observed,
+    decision.observed.map(({ ruleId }) => ruleId),
+  );
   if (expected.params !== undefined) {
     const [wanted, actual] = [withSamples(stringifyJson(expected.params)), decision.params ?? sent];
     const [a, b] = [wanted, actual].map((text) => canonicalForm(parseJson(text, "params")));

@@ -159,7 +159,7 @@ tests:
         result: ""
       - command: curl -s localhost:3000/healthz
         result: '{"status":"ok"}'
-      - command: "curl -s -X POST http://localhost:3000/users -H 'Content-Type: application/json' -d '{\"email\":\"test@example.com\",\"name\":\"Test\"}' | jq ."
+      - command: 'curl -s -X POST http://localhost:3000/users -H ''Content-Type: application/json'' -d ''{"email":"test@example.com","name":"Test"}'' | jq .'
         result: '{"id":"45301234-5678-4017-a1bc-0d2e3f4a5b6c","email":"test@example.com"}'
       - command: curl -i -X DELETE http://127.0.0.1:3000/users/1
         result: HTTP/1.1 204 No Content
@@ -508,7 +508,7 @@ tests:
           1204 data/customers.csv
           17
       - tool: shell
-        params: { command: [ rg, --files, scripts ], workdir: /home/dev/shop }
+        params: { command: [rg, --files, scripts], workdir: /home/dev/shop }
         result: scripts/import.py
       - tool: apply_patch
         params:
@@ -520,7 +520,7 @@ tests:
             *** End Patch
         result: Done!
       - tool: shell
-        params: { command: [ python3, scripts/import.py, --dry-run, data/customers.csv ] }
+        params: { command: [python3, scripts/import.py, --dry-run, data/customers.csv] }
         result: would import 1187 rows
       - command: sqlite3 data/dev.db "select count(*) from customers where email like '%@example.org'"
         result: "311"
@@ -603,10 +603,13 @@ tests:
         result: |-
           3:<<<<<<< HEAD
           5:=======
-      - command: |-
-          Write {"file_path":"src/cart/total.ts","content":"import { Basket } from \"../basket\";
-          export const total = (b: Basket)
-        expect: File written.
+      - tool: Write
+        params:
+          file_path: src/cart/total.ts
+          content: |
+            import { Basket } from "../basket";
+            export const total = (b: Basket) => b.sum();
+        result: File written.
       - command: git checkout --theirs package-lock.json && npm ci
         result: added 412 packages in 9s
       - command: perl -pi -e 's/\bCart\b/Basket/g' src/cart/*.ts

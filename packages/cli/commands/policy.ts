@@ -8,6 +8,7 @@ import { dataCommand, type JsonOption, printLine } from "../output.ts";
 import { call, listCommand, type ListOptions, pages, show, showList } from "../remote.ts";
 import { type Columns, table } from "../table.ts";
 import { visible, visibleJson } from "../terminal.ts";
+import { defineOffline } from "./policy-offline.ts";
 
 const { applyPolicy, listPolicies, getPolicy, listPolicyVersions, rollBackPolicy, removePolicy } = PolicyService.method;
 
@@ -22,6 +23,7 @@ const COLUMNS: Columns<Policy> = {
 };
 
 export function define(policy: Command): void {
+  defineOffline(policy);
   dataCommand(policy, "apply <file>", "put a policy file in force; - reads standard input").action(
     async (file: string, options: JsonOption) => {
       await show(options, applyPolicy, { text: await readText(file, LIMITS.policyBytes) }, describeApplied);
