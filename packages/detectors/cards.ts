@@ -1,5 +1,5 @@
 import creditCardType from "credit-card-type";
-import { DASH, DOT, SLASH, SPACE, ZERO, endOfMatch, isAlphanumeric, isDigit } from "./characters.ts";
+import { DASH, DOT, SLASH, SPACE, ZERO, isAlphanumeric, isDigit } from "./characters.ts";
 import { CARD } from "./classes.ts";
 import type { DigitGroups } from "./digit-groups.ts";
 import { type Finding, finding } from "./finding.ts";
@@ -36,8 +36,6 @@ addIssuer([35, 81, 82], [16]);
 const COMMONEST = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[25]|60(?=11)|64(?=[4-9]))\d{14}|3[47]\d{13})$/;
 /** Maestro, Diners Club and older JCB at their usual lengths: a card unless labelled as something else. */
 const COMMON = /^(?:(?:50|6[0-7])\d{14}|3[0689]\d{12}|(?:2131|1800)\d{11})$/;
-/** A spreadsheet's way to write a whole number. */
-const ZERO_FRACTION = /\.0{1,2}(?!\d)/y;
 const DOUBLED = [0, 2, 4, 6, 8, 1, 3, 5, 7, 9];
 
 function passesLuhn(text: string, start: number, end: number): boolean {
@@ -80,7 +78,7 @@ function standsApart(row: DigitGroups, first: number, last: number): boolean {
     return own === SPACE || (before !== own && after !== own) || row.cue === "card";
   }
   if (before === DOT) return false;
-  return after !== DOT || endOfMatch(ZERO_FRACTION, row.text, row.end(last)) >= 0 || row.cue === "card";
+  return after !== DOT || row.cue === "card";
 }
 
 function isCard(row: DigitGroups, first: number, last: number, digits: string): boolean {

@@ -1,9 +1,24 @@
-import { CLOSE, DASH, DOT, OPEN, PLUS, SLASH, SPACE, ZERO, codeAt, isAlphanumeric, isDigit } from "./characters.ts";
+import {
+  CLOSE,
+  DASH,
+  DOT,
+  OPEN,
+  PLUS,
+  SLASH,
+  SPACE,
+  ZERO,
+  codeAt,
+  endOfMatch,
+  isAlphanumeric,
+  isDigit,
+} from "./characters.ts";
 import { Columns } from "./columns.ts";
 import { type Cue, NOWHERE, type Place, cueFor } from "./cues.ts";
 
 /** A longer row of groups is read in overlapping parts, so that memory stays constant. */
 const CAPACITY = 256;
+/** A spreadsheet's way to write a whole number. */
+const ZERO_FRACTION = /\.0{1,2}(?![\d.])/y;
 
 /** A row of digit groups with separators between them, such as `(415) 555-0132`. One is reused for every row. */
 export class DigitGroups {
@@ -34,6 +49,7 @@ export class DigitGroups {
       total += index - first;
       separator = next;
       if (!isSeparator(separator)) break;
+      if (separator === DOT && count === 1 && total >= 7 && endOfMatch(ZERO_FRACTION, text, index) >= 0) break;
       const width = separatorWidth(text, index, separator);
       if (width === 0) break;
       if (width > 1 || separator === OPEN) separator = wideSeparator(text, index, width);

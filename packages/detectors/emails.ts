@@ -26,7 +26,7 @@ const TOP_LEVEL_DOMAINS = new Set([...DELEGATED, ...PRIVATE]);
 /** RFC 5321's limit for a whole address. */
 const LONGEST = 254;
 /** `icon@2x.mov`, `widget@2.4.1.zip`. */
-const DENSITY_OR_VERSION = /\d+(?:\.\d+)?x\.|v?\d+\.\d+\.\d/y;
+const DENSITY_OR_VERSION = /\d(?:\.\d+)?x\.(?!com|org|net)|v?\d+\.\d+\.\d/y;
 /** `git@host:team/app.git`, `me@host:/srv`. */
 const REMOTE_PATH = /:(?:[/~]|[\w.-]{1,100}(?:\/|\.git\b))/y;
 const AFTER_REMOTE_COMMAND = /(?<=\b(?:ssh|sftp|mosh|ssh-copy-id)(?: -\w{1,3}(?: [\w./~=-]{1,80})?){0,4} )/y;

@@ -172,6 +172,7 @@ export function findInJson(json: string, outer: Place, visit: Visit, out: Findin
       }
       expectsKey = false;
     } else if (code === COMMA) {
+      if (level.parent === undefined) return false;
       if (level.index >= 0) level.index++;
       else expectsKey = true;
     } else if (code <= SPACE || (code === COLON && level.index < 0)) continue;

@@ -18,12 +18,13 @@ const NO_PASSWORD =
 /** A call, an index, a member or a name that speaks of a password: code that fetches one. */
 const CODE = /[([]|->|^[&*!@:]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[&*@:]?[a-z_]*(?:pass|pwd|secret)[a-z_]*$/i;
 const PLAIN_WORDS = /^[\p{L}_-]+[.:!?]?$/u;
-const KEY_CHARACTERS = /^[\w+/=.~!@#$%^&*|:-]+$/;
+const KEY_CHARACTERS = /^[\w+/=.~!@#$%^&*|:()-]+$/;
 /** A URL, a path, a file, a blockchain address or a public key. */
 const NO_KEY = /^(?:\w+:\/\/|\.{0,2}\/[\w.-]*[a-z]{3}\/|0x[\da-f]{40}$|pk_(?:live|test)_)|\.[a-z]{2,4}$/i;
 const IDENTIFIER = /^[\da-f-]+$|^[a-z]+[_:/-]|[:/].*[:/].*[._-]/;
 const WORD = /^(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,2}|\d{0,8})$/;
 const MESSAGE = /^\p{Lu}|[Pp]ass|[.:]$/u;
+const CAMEL_CASE = /[a-z]{2}\d{0,3}[A-Z][a-z]{3}/;
 const UNBROKEN_MIX = /^(?=[A-Za-z]*\d)(?=\d*[A-Za-z])(?![A-Za-z]+\d{1,2}[A-Za-z]*$)[A-Za-z\d]{16,}$/;
 
 function isPassword(value: string): boolean {
@@ -41,7 +42,7 @@ function isKey(value: string, telling: Telling): boolean {
   const head = value.slice(0, 256);
   if (!KEY_CHARACTERS.test(head) || NO_KEY.test(head) || isPlaceholder(head) || hasSeparatedWords(value)) return false;
   if (telling === "hint") return !IDENTIFIER.test(head) && looksRandom(head);
-  return looksRandom(head) || UNBROKEN_MIX.test(head);
+  return looksRandom(head) || (UNBROKEN_MIX.test(head) && !CAMEL_CASE.test(head));
 }
 
 function addIfSecret(telling: Telling, start: number, value: string, out: Finding[]): void {
@@ -56,7 +57,7 @@ export function secretUnderKey(value: string, key: string, out: Finding[]): void
   if (telling !== undefined) addIfSecret(telling, 0, value, out);
 }
 
-const OPERATOR = /(?:=>|:=|:\*\* |[:=>])[ \t]{0,16}/y;
+const OPERATOR = /(?:=>|:=|:\*\* |: (?:str|string|String) =|[:=>])[ \t]{0,16}/y;
 /** In a shell or an env file, only white space ends a value. */
 const VARIABLE_VALUE = /(?<=(?:^|\s)[A-Z\d_]{1,64}=)[^\s"'`\\]*[^\s"'`\\;,]/y;
 const QUOTED = /(\\{0,3}["'`])([^\n]{0,512}?)\1/y;
@@ -88,6 +89,7 @@ export function assignedSecretAt(text: string, operator: number, out: Finding[])
   const end = endOfMatch(BARE, text, from);
   if (end < 0 || text.charCodeAt(from) === EQUALS || text.startsWith("[REDACTED:", from)) return -1;
   const value = text.slice(from, end).replace(CLOSERS, "");
+  if (value.includes("(")) return end;
   if (telling === "password") {
     // `DB_PASSWORD=orchid` and `;Password=orchid` are settings; `password: required` and `password = entry` are not.
     const setting = text.charCodeAt(operator) === EQUALS && start === nameEnd + 1;
@@ -114,7 +116,7 @@ function isQuote(code: number): boolean {
 function isPadding(text: string, index: number): boolean {
   const code = codeAt(text, index);
   if (code === 0x5d) return isQuote(codeAt(text, index - 1));
-  return code === SPACE || isQuote(code) || code === BACKSLASH || code === 0x2a;
+  return code === SPACE || code === 0x09 || isQuote(code) || code === BACKSLASH || code === 0x2a;
 }
 
 const SCHEME = /(?<=(bearer|basic|token|key|secret)((?: is)? ["'`]?))[\w+/.~-]+=*/iy;
@@ -139,14 +141,20 @@ export function announcedSecretAt(text: string, start: number, out: Finding[]): 
 const SPOKEN_PASSWORD = /(?<=[Pp])assword(?: is:?| was| to)? ["'`]?([^\s"'`]{6,64})/g;
 const LETTER_AND_DIGIT = /[A-Za-z].*\d|\d.*[A-Za-z]/;
 
+const MYSQL_PASSWORD = /\bmysql\w{0,8}(?: [\w.=-]{1,64}){0,8} -p["']?([^\s"']{1,256})/g;
 const CURL_LOGIN = / (?:-u ?|--user[ =])["']?[^\s:"']{1,64}:([^\s"']{1,256})/g;
 
 /** Adds the passwords that no operator marks. */
 export function passwordsInProse(text: string, out: Finding[]): void {
   if (text.includes("word ")) spokenPasswordsIn(text, out);
-  if (!text.includes("curl ")) return;
-  for (const { 0: whole, 1: value = "", index } of text.matchAll(CURL_LOGIN)) {
-    if (isPassword(value)) add("basic_auth", index + whole.length - value.length, value, out);
+  if (!text.includes(" -")) return;
+  if (text.includes("curl ")) optionsIn(text, CURL_LOGIN, "basic_auth", out);
+  if (text.includes("mysql")) optionsIn(text, MYSQL_PASSWORD, "password", out);
+}
+
+function optionsIn(text: string, option: RegExp, kind: ContextualKind, out: Finding[]): void {
+  for (const { 0: whole, 1: value = "", index } of text.matchAll(option)) {
+    if (isPassword(value)) add(kind, index + whole.length - value.length, value, out);
   }
 }
 
@@ -162,8 +170,9 @@ function spokenPasswordsIn(text: string, out: Finding[]): void {
   }
 }
 
-/** The password runs to the last `@`, as people leave one unescaped. Digits before a `?` are a port. */
-const USER_INFO = /:\/\/[^\s:/"'<>?#[]{0,128}:(?!\d{1,5}[?#,])([^\s/"<>]{1,256})@(?=[\w[$%{])/y;
+/** The password runs to the last `@`, as people leave one unescaped. Digits before a `/` or `?` are a port. */
+const USER_INFO =
+  /:\/\/[^\s:/"'<>?#[]{0,128}:(?!(?:\d{1,5}|port)[/?#,]|[$%{][^\s/@]{0,40}\/)([^\s/"<>]{1,256}|[\w+/=]{1,128})@(?=[\w[$%{])/y;
 
 /** Adds the password of the URL whose `://` is at `colon`, and returns the end of the login, or -1. */
 export function urlPasswordAt(text: string, colon: number, out: Finding[]): number {

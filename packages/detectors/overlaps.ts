@@ -1,4 +1,4 @@
-import { BLANK, PLUS, codeAt, isAlphanumeric, isDigit } from "./characters.ts";
+import { BLANK, PLUS, isAlphanumeric, isDigit, isJoiner } from "./characters.ts";
 import { EMAIL, PHONE, isProtected, isSecret } from "./classes.ts";
 import type { Finding } from "./finding.ts";
 
@@ -59,26 +59,29 @@ export function joinReadings(literal: readonly Finding[], decoded: readonly Find
 }
 
 /** Digits this near can share a row or a label with a value. */
-const NEAR = 4;
+const NEAR = 5;
 
-function touches(code: number): boolean {
-  return isAlphanumeric(code) || code === PLUS;
+/** Whether what starts at `edge`, going by `step` for at most `room`, could be read with the value beside it. */
+function crowds(text: string, edge: number, step: number, room: number, besideNumber: boolean): boolean {
+  if (room <= 0) return false;
+  const code = text.charCodeAt(edge);
+  if (isAlphanumeric(code) || code === PLUS) return true;
+  if (!besideNumber && !isJoiner(code)) return false;
+  for (let distance = 1; distance < Math.min(room, NEAR); distance++) {
+    if (isDigit(text.charCodeAt(edge + distance * step))) return true;
+  }
+  return false;
 }
 
 /** Whether some finding from index `first` on touches a word, or stands near digits that are no finding. */
 export function isCrowded(text: string, findings: readonly Finding[], first: number): boolean {
-  let gapStart = 0;
+  let end = 0;
   for (let index = first; index < findings.length; index++) {
     const { from, to } = findings[index] as Finding;
-    const gapEnd = findings[index + 1]?.from ?? text.length;
-    if (from > gapStart && touches(codeAt(text, from - 1))) return true;
-    if (to < gapEnd && touches(codeAt(text, to))) return true;
-    const reach = isDigit(text.charCodeAt(to - 1)) ? NEAR : 0;
-    for (let step = 1; step <= reach; step++) {
-      if (from - step >= gapStart && isDigit(text.charCodeAt(from - step))) return true;
-      if (to + step < gapEnd && isDigit(text.charCodeAt(to + step))) return true;
-    }
-    gapStart = Math.max(gapStart, to);
+    const isNumber = isDigit(text.charCodeAt(to - 1));
+    if (crowds(text, from - 1, -1, from - end, isNumber)) return true;
+    end = Math.max(end, to);
+    if (crowds(text, end, 1, (findings[index + 1]?.from ?? text.length) - end, isNumber)) return true;
   }
   return false;
 }

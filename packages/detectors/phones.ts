@@ -124,12 +124,15 @@ function isOtherNotation(row: DigitGroups, first: number, last: number): boolean
 
 /** Whether the grouping alone says that it is a phone number: a trunk 0, a 00 prefix, or an area code in brackets. */
 function isDialled(row: DigitGroups, first: number, last: number, length: number): boolean {
+  // A trunk digit before the brackets, as in 8 (495) 123-45-67.
+  if (row.size(first) === 1 && row.separator(first + 1) === OPEN) return length === 11 && last >= first + 3;
   if (last === first || row.size(first) < 2 || row.size(first) > 5) return false;
   if (row.text.startsWith("00", row.start(first))) return length >= 11 && fitsPlan(row.digits(first, last).slice(2));
   for (let group = first + 1; group <= last; group++) if (row.size(group) < 2) return false;
   if (row.separator(first + 1) === CLOSE) return length >= 8 && length <= 12 && !isYear(row, first);
   if (row.firstDigit(first) !== 0) return false;
-  // The groups of an account number, and of an SSN.
+  // The groups of a dated reference, of an account number, and of an SSN.
+  if (row.size(first) === 2 && row.separator(first + 1) === DASH && isYear(row, first + 1)) return false;
   if (last > first + 1 && row.size(first) === 4 && row.size(first + 1) === 4) return false;
   if (length === 9 && row.size(first + 1) === 2 && row.size(last) === 4) return false;
   // Nine digits are also a US postal code, as 5-4.

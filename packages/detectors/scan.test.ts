@@ -89,6 +89,9 @@ describe("personal data", () => {
     "电话：«13812345678»",
     "Springfield 62704 «217-555-0132»",
     "«555 0132» (mobile)",
+    "«8 (495) 123-45-67»",
+    'Staff list\r\r"name","phone"\r"Ana","«5550132»"\r',
+    '"phone","name"\n"«4155550132».0","Ana"\n',
     "My number is «4155550132»",
     'id,name,phone,total\r\n41555501,"Example, Ana",«5550132»,4155550132\r\n41555502,Bo,"«5550133»",1\r\n',
   ]);
@@ -115,6 +118,7 @@ describe("secrets", () => {
 
   finds("secret.url_password", [
     `postgres://app:«${PASSWORD}»@db.example.org:5432/shop`,
+    `mongodb+srv://app:«a/${KEY}»@db.example.org/shop`,
     `redis://:«p@${PASSWORD}»@10.0.0.4`,
     `https://ana:«a%2F${PASSWORD}»@example.org/`,
   ]);
@@ -130,6 +134,7 @@ describe("secrets", () => {
     `curl -d "{\\"password\\": \\"«${PASSWORD}»\\"}"`,
     `<password>«${PASSWORD}»</password>`,
     `my password is «${PASSWORD}», thanks`,
+    `mysql -u root -p«${PASSWORD}» shop`,
     `login --password «${PASSWORD}»`,
   ]);
   finds("secret.generic", [
@@ -138,6 +143,9 @@ describe("secrets", () => {
     `https://api.example.org/v1?access_token=«${KEY}»&page=2`,
     `X-Api-Key: «${randomText(32, 0, "0123456789abcdef")}»`,
     `API key: «${randomText(32, 0, "0123456789abcdef")}»`,
+    `Authorization: Token «${randomText(40, 0, "0123456789abcdef")}»`,
+    `MAPS_KEY=«${randomText(32, 0, "0123456789abcdef")}»`,
+    `secret_key: str = '«${KEY}(#)»'`,
     `deploy --token «${KEY}»`,
     `Your API key is «${KEY}».`,
   ]);
@@ -177,7 +185,7 @@ test.each([
   "widget@2.4.1 icon@2x.png clip@2x.mov @scope/name actions/checkout@v4 getty@tty1.service",
   "API_KEY=${API_KEY} token: <your-token> password=******** secret: {{ vault.secret }}",
   "password = request.form.password; api_key = os.environ['API_KEY']; password: string",
-  "postgres://user:password@localhost:5432/db http://localhost:8080?a=b@c",
+  "postgres://user:password@localhost:5432/db http://localhost:8080?a=b@c http://localhost:5173/x/@vite",
   `ghp_${"x".repeat(36)} sk-learn-is-a-library-for-machine-learning`,
   "PWD=/home/ana/project2 token_type=access_token_response_v2",
   "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",

@@ -1,6 +1,6 @@
 import { DASH, DOT, SPACE, UNDERSCORE, codeAt, isAlphanumeric, isLetter } from "./characters.ts";
 
-/** What a name says of its value. A `hint`, such as a bare `key`, is also used for much that is no secret. */
+/** What a name says of its value. A `hint`, such as a bare `key`, is also used for ids and hashes. */
 export type Telling = "password" | "aws_secret_key" | "azure_key" | "generic" | "hint";
 
 const LONGEST_NAME = 64;
@@ -16,11 +16,13 @@ const WORD_BREAK = /(?<=[a-z\d])(?=[A-Z])|[-.]/g;
 const QUALIFIER = /(?:_?\d+|_(?:value|base|prod|production|live|dev|test|staging|old|new|confirm|confirmation|b64))$/;
 const PASSWORD = /(?:passw(?:or)?d|passwort|passphrase|passcode|(?:^|_)(?:pwd|pass))s?$/;
 const NOT_SECRET =
-  /(?:^|_)(?:page|next|prev|continuation|pagination|cursor|sync|resume|idempotency|public|pub|publishable|site|cache|sort|partition|primary|foreign|object|s3|row|routing|dedupe?|lookup|request|csrf|xsrf|cancellation|boarding|render)_?(?:token|key|pass)s?$/;
+  /(?:^|_)(?:page|next|prev|continuation|pagination|cursor|sync|resume|idempotency|public|pub|publishable|site|cache|sort|partition|primary|foreign|object|s3|row|routing|dedupe?|lookup|request|csrf|xsrf|cancellation|boarding|render|gpg|commit|cursor|change|lock|device)_?(?:token|key|pass)s?$/;
 const SECRET =
-  /(?:secret|credential|(?:api|access|secret|private|auth|app|master|signing|encryption|license|subscription|service|admin|client|consumer)_?key|[a-z]_?token|^authorization|^_+token)s?$/;
+  /(?:secret|credential|(?:api|access|secret|private|auth|app|master|signing|encryption|license|subscription|service|admin|client|consumer)_?key|token|^authorization)s?$/;
 const PHRASE = /^(?:api|access|secret|private|auth|refresh|session|bot|license) /;
-const HINT = /(?:^|_)(?:key|token|auth|creds|sig|cookie)s?$/;
+/** In the environment, a key is a service's. */
+const VARIABLE = /^[A-Z][A-Z\d_]*_KEY$/;
+const HINT = /(?:^|_)(?:key|auth|creds|sig|cookie)s?$/;
 
 function classify(name: string): Telling | undefined {
   const phrase = name.replace(WORD_BREAK, "_").toLowerCase().replace(QUALIFIER, "");
@@ -30,7 +32,7 @@ function classify(name: string): Telling | undefined {
   if (PASSWORD.test(words)) return "password";
   if (words.endsWith("secret_access_key") || words.endsWith("aws_secret_key")) return "aws_secret_key";
   if (words === "account_key" || words === "shared_access_key") return "azure_key";
-  if (SECRET.test(words)) return "generic";
+  if (SECRET.test(words) || VARIABLE.test(name)) return "generic";
   return HINT.test(words) ? "hint" : undefined;
 }
 

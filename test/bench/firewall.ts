@@ -67,6 +67,7 @@ const FILLERS: Record<string, string> = {
   "token prefixes": "eyJ-sk-AKIA-",
   assignments: "token=",
   "quoted assignments": "key='",
+  dots: "a.",
   colons: "a:",
   "URL schemes": "a://b:",
   "key headers": `${credential("private_key").split("\n", 1).join("")} `,
