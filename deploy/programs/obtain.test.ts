@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { newDataFolder, removeFolder } from "#test/support/interlock";
@@ -30,4 +30,14 @@ test("when the package manager fails, it says what was tried, why it failed and 
   const say = vi.fn();
   await expect(obtainPostgres(say, 99)).rejects.toThrow(/PostgreSQL 99 .* set DATABASE_URL[^]*no such formula/);
   expect(say).toHaveBeenCalledWith(expect.stringContaining("brew install postgresql@99"));
+});
+
+test("the PostgreSQL that was fetched for a first start serves the later ones, which name its version", async () => {
+  script("postgresql/usr/lib/postgresql/98/bin/postgres", "echo 'postgres (PostgreSQL) 98.1'");
+  // Under root another account runs it.
+  chmodSync(folder, 0o755);
+  vi.stubEnv("INTERLOCK_CACHE_DIR", folder);
+  const say = vi.fn();
+  expect((await obtainPostgres(say, 98)).path).toMatch(/98\/bin\/postgres$/);
+  expect(say).not.toHaveBeenCalled();
 });

@@ -92,8 +92,12 @@ export function obtainChromium(say: Say): Promise<Program> {
 /** A binary that is present; else one from the machine's package manager; else an error that says what to do. */
 async function obtain(say: Say, wanted: Wanted): Promise<Program> {
   const unpacked = join(cacheFolder(), wanted.apt);
-  const present = await find(wanted, unpacked);
-  if (present !== undefined) return present;
+  // The first start fetches `postgresql`, and later ones ask for the `postgresql-15` that came with it.
+  const unversioned = unpacked.replace(/-\d+$/, "");
+  for (const folder of new Set([unpacked, unversioned])) {
+    const present = await find(wanted, folder);
+    if (present !== undefined) return present;
+  }
 
   let failure = "";
   try {

@@ -66,7 +66,7 @@ function welcome({ url, nats_url }: Connection, folder: string): string {
     "Interlock is ready.",
     details({ "HTTP and console": url, NATS: nats_url, "Admin key": `in ${join(folder, "connection.json")}` }),
     "Try it from another terminal:",
-    `  ${setting}${command} decide --agent demo --tool Bash --params '{"command": "rm -rf /"}'`,
+    `  ${setting}${command} decide --agent demo --tool Bash --params '{"command": "terraform destroy"}'`,
     "Ctrl-C stops it.",
   ].join("\n\n");
 }
