@@ -1,7 +1,8 @@
-import { type DescMethod, type Message, toBinary } from "@bufbuild/protobuf";
+import type { DescMethod, Message } from "@bufbuild/protobuf";
 import { AuthorizationError, connect, headers, type MsgHdrs, type NatsConnection } from "@nats-io/transport-node";
 import { PermissionViolationError } from "@nats-io/transport-node";
 import { publicMethods } from "#api/routes";
+import { writeBinary } from "#api/write-binary";
 import { Requester } from "#bus/requester";
 import { clientInbox, ownerOf, publicSubject } from "#bus/subjects";
 import { decodeReply, TRACEPARENT } from "#bus/wire";
@@ -76,7 +77,7 @@ export class NatsTransport implements Transport {
     if (target === undefined) {
       throw new InterlockError("invalid", `${method.localName} is served over HTTP only: give connect a url`);
     }
-    const body = toBinary(method.input, request);
+    const body = writeBinary(method.input, request);
     if (body.length > LIMITS.requestBytes) throw tooLarge("the body", body.length, LIMITS.requestBytes);
     let all: MsgHdrs | undefined;
     if (!target.keyless) (all ??= headers()).set("Authorization", this.#authorization);
