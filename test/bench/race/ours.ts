@@ -1,0 +1,48 @@
+import { connect } from "#sdk/index";
+import type { Client } from "#test/support/client";
+import type { OwnInterlock } from "#test/support/interlock";
+import { type Contender, poster } from "./load.ts";
+import { type BenchRule, conditionOf } from "./workload.ts";
+
+const SAVES_AT_ONCE = 4;
+
+export interface Ours {
+  admin: Client;
+  nats: Contender;
+  http: Contender;
+  close(): Promise<void>;
+}
+
+export async function saveRules(
+  admin: Client,
+  rules: readonly BenchRule[],
+  atOnce: number = SAVES_AT_ONCE,
+): Promise<void> {
+  const left = [...rules];
+  const saver = async (): Promise<void> => {
+    for (let rule = left.pop(); rule !== undefined; rule = left.pop()) {
+      const { status, text } = await admin.post("/v1/rules", {
+        name: `Rule ${left.length}`,
+        condition: conditionOf(rule),
+        verdict: rule.verdict,
+      });
+      if (status !== 201) throw new Error(text);
+    }
+  };
+  await Promise.all(Array.from({ length: atOnce }, saver));
+}
+
+/** A new organisation with these rules, and a platform's key on NATS (through the SDK) and on HTTP. */
+export async function organisationWith(interlock: OwnInterlock, rules: readonly BenchRule[]): Promise<Ours> {
+  const admin = await interlock.newOrg();
+  await saveRules(admin, rules);
+  const { key } = await admin.newKey({ role: "platform" });
+  const sdk = await connect({ nats: admin.natsUrl, org: admin.org, key });
+  const post = poster(admin.url, "/v1/decisions", { authorization: `Bearer ${key}` });
+  return {
+    admin,
+    nats: { decides: async (action, expected) => (await sdk.decide(action)).verdict === expected },
+    http: { decides: async (action, expected) => (await post<{ verdict: string }>(action)).verdict === expected },
+    close: () => sdk.close(),
+  };
+}
