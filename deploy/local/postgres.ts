@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InterlockError } from "#core/errors";
@@ -85,9 +85,8 @@ export async function preparePostgres(folder: string, password: string, say: Say
 
 /** Built aside and then moved into place, so that a start cut short leaves no half-made cluster. */
 async function createCluster(program: Program, cluster: string, password: string): Promise<void> {
-  const partial = `${cluster}.partial`;
-  rmSync(partial, { recursive: true, force: true });
-  mkdirSync(partial, { mode: 0o700 });
+  // A new name each time, since the initdb of a launcher that was killed may still be writing to the last one.
+  const partial = mkdtempSync(`${cluster}.partial-`);
   await handOver(program, partial);
 
   within(program, partial, (path, descriptors) => {
@@ -112,6 +111,9 @@ async function createCluster(program: Program, cluster: string, password: string
   const access = ["local all all", `host all all ${LOOPBACK}/32`, `host replication all ${LOOPBACK}/32`];
   writeFileSync(join(partial, "pg_hba.conf"), access.map((who) => `${who} scram-sha-256\n`).join(""), { flush: true });
   renameSync(partial, cluster);
+  for (const name of readdirSync(dirname(cluster)).filter((entry) => entry.startsWith("postgres.partial-"))) {
+    rmSync(join(dirname(cluster), name), { recursive: true, force: true, maxRetries: 5 });
+  }
 }
 
 /** Gives the files to the account that PostgreSQL runs as, also after a backup was copied in by root. */
