@@ -2,9 +2,13 @@ import { type DescMethod, type DescService, getOption, hasOption } from "@bufbui
 import { InterlockError } from "#core/errors";
 import { AccessService } from "#proto/access";
 import { ApprovalService } from "#proto/approvals";
+import { AgentService } from "#proto/agent";
+import { AgentSessionListService, AgentSessionService } from "#proto/agent_session";
 import type { Caller } from "#proto/common";
+import { CostService } from "#proto/cost";
 import { DecisionService } from "#proto/decision";
 import { FirewallService } from "#proto/firewall";
+import { IncidentService } from "#proto/incident";
 import { type Route, route as routeOption } from "#proto/options";
 import { PolicyService, RuleService } from "#proto/rules";
 
@@ -16,6 +20,11 @@ export const PUBLIC_SERVICES: readonly DescService[] = [
   PolicyService,
   FirewallService,
   ApprovalService,
+  AgentService,
+  IncidentService,
+  CostService,
+  AgentSessionService,
+  AgentSessionListService,
   AccessService,
 ];
 

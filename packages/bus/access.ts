@@ -2,6 +2,7 @@ import type { DescMethod } from "@bufbuild/protobuf";
 import { mayCall, publicMethods } from "#api/routes";
 import { AccessService } from "#proto/access";
 import type { Caller } from "#proto/common";
+import { ChargeService } from "#proto/cost";
 import { DecisionService } from "#proto/decision";
 import { FirewallService } from "#proto/firewall";
 import { JournalService } from "#proto/journal";
@@ -44,6 +45,7 @@ const SENDS: Record<ServiceName, (DescMethod | string)[]> = {
   decision: [
     FirewallService.method.scanBatch,
     RiskService.method.getConduct,
+    ChargeService.method.findCharges,
     SnapshotService.method.getChanges,
     commit,
   ],
@@ -57,7 +59,7 @@ const SENDS: Record<ServiceName, (DescMethod | string)[]> = {
     publicSubject("*", "approvals.resolved.*"),
   ],
   journal: [commit, eventSubject("*"), `$JS.API.STREAM.*.${EVENT_STREAM}`, publicSubject("*", "journal.checkpoints")],
-  registry: [...FOLLOW_EVENTS, commit, publicSubject("*", "agents.*")],
+  registry: [...FOLLOW_EVENTS, commit, RiskService.method.explainConduct, publicSubject("*", "agents.*")],
   policy: [commit, RULES_CHANGED],
   gateway: [
     authenticate,

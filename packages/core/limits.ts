@@ -11,6 +11,8 @@ export const LIMITS = {
   policyBytes: 4 * MIB,
   rulesPerOrg: 50_000,
   ruleBytesPerOrg: 32 * MIB,
+  /** One agent's settings, or the defaults: about 700 permissions. */
+  agentSettingsBytes: 32 * KIB,
   costPerRule: 1_000_000,
   costPerDecision: 10_000_000,
   historyWindowMs: 31 * 24 * 3_600_000,

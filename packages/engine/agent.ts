@@ -1,5 +1,5 @@
 import { nameMatcher } from "#arguments/match";
-import type { State, StateKey } from "#journal/state";
+import type { State, StateKey, Upkeep } from "#journal/state";
 import { type Answer, checkAnswer } from "./answer.ts";
 import type { Request } from "./request.ts";
 import type { Budget } from "./spend.ts";
@@ -54,8 +54,13 @@ export function settingsKey(agent: string): StateKey<AgentSettings> {
   return { key: `agent/${agent}` };
 }
 
+/** The label of the status of an agent in quarantine, which lets such agents be listed without reading the rest. */
+export const QUARANTINED = "quarantined";
+
+const statusUpkeep = ({ quarantine }: AgentStatus): Upkeep => ({ label: quarantine && QUARANTINED });
+
 export function statusKey(agent: string): StateKey<AgentStatus> {
-  return { key: `status/${agent}` };
+  return { key: `status/${agent}`, upkeep: statusUpkeep };
 }
 
 export function statusAnswer(state: State, agent: string): Answer | undefined {

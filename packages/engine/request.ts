@@ -41,7 +41,7 @@ export interface Request {
 export function admit(action: Action, caller: Caller, secret: string): Request {
   validate(ActionSchema, action);
   const fromAgent = caller.role === "agent";
-  const agentName = nameOfAgent(action.agent?.name, fromAgent ? caller.agent : undefined);
+  const agentName = nameOfAgent(action.agent?.name, fromAgent ? caller.agent : undefined, "agent.name");
   const claims = fromAgent ? undefined : action.agent;
   const tool = { name: action.tool?.name ?? "", kind: action.tool?.kind, server: action.tool?.server };
   const type = (action.type ?? (tool.kind === "mcp" ? "mcp_call" : "tool_call")) as ActionType;
@@ -90,12 +90,13 @@ export function admit(action: Action, caller: Caller, secret: string): Request {
   };
 }
 
-function nameOfAgent(given: string | undefined, ofKey: string | undefined): string {
+/** `field` is where the request gives the name. */
+export function nameOfAgent(given: string | undefined, ofKey: string | undefined, field: string): string {
   if (given !== undefined && ofKey !== undefined && given !== ofKey) {
-    throw new InterlockError("forbidden", "agent.name: this key decides only for its own agent");
+    throw new InterlockError("forbidden", `${field}: this key decides only for its own agent`);
   }
   const name = given ?? ofKey;
-  if (name === undefined) throw new InterlockError("invalid", "agent.name: is required");
+  if (name === undefined) throw new InterlockError("invalid", `${field}: is required`);
   return name;
 }
 

@@ -6,7 +6,7 @@ import { InterlockError } from "#core/errors";
 import { packBytes } from "#core/packed";
 import { type CommitResponse, JournalService } from "#proto/journal";
 import type { Traces } from "#telemetry/tracing";
-import { type Author, type Change, changeEntry, packEntries } from "./entry.ts";
+import { type Author, type Change, changeEntry, type Entry, packEntries } from "./entry.ts";
 import { type State, type StateKey, toStateWrite, type Write } from "./state.ts";
 
 /** A commit that reaches the database later than this is dropped, so a caller who gave up is never charged long after. */
@@ -59,7 +59,8 @@ export interface Commit {
 
 export interface Transaction extends State {
   now: number;
-  record(change: Change): void;
+  /** `by` is for a transaction that makes the changes of several callers. */
+  record(change: Change, by?: Author): void;
 }
 
 /**
@@ -145,19 +146,20 @@ export class Ledger {
     for (let attempt = 0; Date.now() < giveUpAt; attempt++) {
       const draft = this.begin();
       const now = Date.now();
-      const changes: Change[] = [];
+      const entries: Entry[] = [];
+      const record = (change: Change, by: Author = author): void => void entries.push(changeEntry(change, by, now));
       let finish: () => Result;
       try {
-        const result = work(Object.assign(draft, { now, record: (change: Change) => void changes.push(change) }));
+        const result = work(Object.assign(draft, { now, record }));
         finish = () => result;
       } catch (error) {
         draft.writes.clear();
-        changes.length = 0;
+        entries.length = 0;
         finish = () => {
           throw error;
         };
       }
-      const columns = packEntries(changes.map((change) => changeEntry(change, author, now)));
+      const columns = packEntries(entries);
       const { outcome, firstSequence } = await this.commit(draft, { columns, at: now, attempt, traces: author.traces });
       if (outcome === "committed") return { result: finish(), sequence: Number(firstSequence) };
     }

@@ -1,6 +1,8 @@
+import { ChargeService } from "#proto/cost";
 import { JournalService } from "#proto/journal";
 import { openDatabase } from "#runtime/database";
 import { runService } from "#runtime/service";
+import { findCharges } from "./charges.ts";
 import { commit } from "./commit.ts";
 import { readEvents, readHeads } from "./events.ts";
 import { deleteExpiredState } from "./expiry.ts";
@@ -24,5 +26,6 @@ await runService("journal", async (service) => {
     readEvents(database, org, Number(after), topics),
   );
   serve.internal(JournalService.method.getHeads, async () => ({ sequences: await readHeads(database) }));
+  serve.internal(ChargeService.method.findCharges, (request) => findCharges(database, request));
   service.every(60_000, "delete expired state", () => deleteExpiredState(database));
 });
