@@ -25,6 +25,8 @@ export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "scan", summary: "find secrets, personal data and injections", load: () => import("./commands/scan.ts") },
   { name: "rules", summary: "save, list and change rules", load: () => import("./commands/rules.ts") },
   { name: "policy", summary: "check, test and apply policy files", load: () => import("./commands/policy.ts") },
+  { name: "agents", summary: "register, limit and quarantine agents", load: () => import("./commands/agents.ts") },
+  { name: "sessions", summary: "inspect and clear sessions", load: () => import("./commands/sessions.ts") },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
 ];

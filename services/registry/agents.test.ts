@@ -66,7 +66,7 @@ describe("settings", () => {
   test("patches at the same time all count", async () => {
     const org = await interlock.newOrg();
     await org.put("/v1/agents/bot", {});
-    await Promise.all([..."abcdefgh"].map((label) => org.patch("/v1/agents/bot", { labels: { [label]: "1" } })));
+    await Promise.all("a b c d e f g h".split(" ").map((label) => org.patch("/v1/agents/bot", { labels: { [label]: "1" } })));
     await org.post("/v1/rules", { name: "all", condition: "size(agent.labels) == 8", verdict: "block" });
     expect((await act(org, "bot")).verdict).toBe("block");
   });

@@ -65,7 +65,9 @@ function defineSettings(agents: Command): void {
     });
 
   dataCommand(agents, "show <name>", "show an agent, with its status, risk and spend").action(
-    async (name: string, options: JsonOption) => void (await show(options, method.getAgent, { name }, describe)),
+    async (name: string, options: JsonOption) => {
+await show(options, method.getAgent, { name }, describe);
+},
   );
 
   const set = dataCommand(agents, "set <name>", "register an agent or change its settings; the others stay")
@@ -78,7 +80,9 @@ function defineSettings(agents: Command): void {
 
   dataCommand(agents, "remove <name>", "remove an agent's settings; its status and spend stay")
     .alias("delete")
-    .action(async (name: string, options: JsonOption) => void (await show(options, method.deleteAgent, { name }, describe)));
+    .action(async (name: string, options: JsonOption) => {
+await show(options, method.deleteAgent, { name }, describe);
+});
 
   withBounds(dataCommand(agents, "defaults", "show or change what applies to agents with no settings of their own"))
     .option("--block-unknown", "block agents that no admin has registered")
@@ -107,10 +111,8 @@ function defineQuarantine(agents: Command): void {
     .action(async (given: string | undefined, options: StopOptions) => {
       const { reason } = options;
       const name = nameOrAll(given, options);
-      if (name === undefined) return void (await show(options, stopOrg, { reason }, describeStop));
-      const isNew = (await findAgent(name)) === undefined;
-      await show(options, method.quarantineAgent, { name, reason }, describe);
-      if (isNew) console.error("No agent has used this name yet; it is quarantined in advance. Check the spelling.");
+      if (name === undefined) await show(options, stopOrg, { reason }, describeStop);
+      else await quarantine(name, options);
     });
 
   dataCommand(agents, "release [name]", "end one agent's quarantine, or with --all the organisation's stop")
@@ -124,14 +126,19 @@ function defineQuarantine(agents: Command): void {
     });
 
   dataCommand(agents, "stopped", "say whether the organisation is stopped").action(
-    async (options: JsonOption) => void (await show(options, getStop, {}, describeStop)),
+    async (options: JsonOption) => {
+await show(options, getStop, {}, describeStop);
+},
   );
 
   listCommand(agents, "incidents [id]", "list quarantines and stops, newest first, or show one")
     .option("--agent <name>", "only this agent's")
     .addOption(new Option("--state <state>", "only those in this state").choices(["open", "closed"]))
     .action(async (id: string | undefined, options: ListOptions & { agent?: string; state?: string }) => {
-      if (id !== undefined) return void (await show(options, getIncident, { id }, describeIncident));
+      if (id !== undefined) {
+await show(options, getIncident, { id }, describeIncident);
+return;
+}
       await showList(options, listIncidents, { agent: options.agent, state: options.state }, (incident) => incident.id, {
         id: (incident) => incident.id,
         opened: (incident) => incident.openedAt,
@@ -143,6 +150,12 @@ function defineQuarantine(agents: Command): void {
     });
 }
 
+async function quarantine(name: string, options: StopOptions): Promise<void> {
+  const isNew = (await findAgent(name)) === undefined;
+  await show(options, method.quarantineAgent, { name, reason: options.reason }, describe);
+  if (isNew) console.error("No agent has used this name yet; it is quarantined in advance. Check the spelling.");
+}
+
 function defineTeams(teams: Command): void {
   const describeTeam = ({ handle, name }: Team): string => details({ handle, name });
   listCommand(teams, "list", "list teams").action((options: ListOptions) =>
@@ -152,11 +165,14 @@ function defineTeams(teams: Command): void {
     }),
   );
   dataCommand(teams, "set <handle> <name>", "make or rename a team; its handle never changes").action(
-    async (handle: string, name: string, options: JsonOption) =>
-      void (await show(options, method.putTeam, { handle, name }, describeTeam)),
+    async (handle: string, name: string, options: JsonOption) => {
+await show(options, method.putTeam, { handle, name }, describeTeam);
+},
   );
   dataCommand(teams, "remove <handle>", "remove a team that has no agent").action(
-    async (handle: string, options: JsonOption) => void (await show(options, method.deleteTeam, { handle }, describeTeam)),
+    async (handle: string, options: JsonOption) => {
+await show(options, method.deleteTeam, { handle }, describeTeam);
+},
   );
 }
 
@@ -184,8 +200,8 @@ function spentOf(spent: number, cap: number | undefined): string {
   return cap === undefined ? `${dollars(spent)}` : `${dollars(spent)} of ${dollars(cap)}`;
 }
 
-function quarantineCells(quarantine: Quarantine | undefined): Record<string, Cell> {
-  return { since: quarantine?.at, by: quarantine?.actor, reason: quarantine?.reason };
+function quarantineCells(cause: Quarantine | undefined): Record<string, Cell> {
+  return { since: cause?.at, by: cause?.actor, reason: cause?.reason };
 }
 
 function describe(agent: Agent): string {
