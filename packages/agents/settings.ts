@@ -76,7 +76,8 @@ function toPermission({ tool, server }: api.Permission, path: string): Permissio
   for (const [field, pattern] of Object.entries({ tool, server })) {
     refuseSensitive(`${path}.${field}`, pattern);
     // A deny entry that never matches is worse than none.
-    if (pattern !== pattern?.trim()) throw new InterlockError("invalid", `${path}.${field}: starts or ends with a space`);
+    if (pattern !== pattern?.trim())
+      throw new InterlockError("invalid", `${path}.${field}: starts or ends with a space`);
   }
   return { tool, server };
 }

@@ -21,6 +21,8 @@ const PAGE_BYTES = 2 * 1024 * 1024;
 /** Ends a page early if its items are large. */
 export function withinBytes<Item>({ data, hasMore }: Page<Item>): Page<Item> {
   let bytes = 0;
-  const over = data.findIndex((item, index) => (bytes += Buffer.byteLength(JSON.stringify(item))) > PAGE_BYTES && index > 0);
+  const over = data.findIndex(
+    (item, index) => (bytes += Buffer.byteLength(JSON.stringify(item))) > PAGE_BYTES && index > 0,
+  );
   return over === -1 ? { data, hasMore } : { data: data.slice(0, over), hasMore: true };
 }

@@ -16,7 +16,14 @@ export interface BoundsOptions extends JsonOption {
 
 type Patch = Record<string, unknown>;
 
-const BOUNDS = ["permissions", "permissions.allow", "permissions.deny", "budget", "budget.daily_usd", "budget.monthly_usd"];
+const BOUNDS = [
+  "permissions",
+  "permissions.allow",
+  "permissions.deny",
+  "budget",
+  "budget.daily_usd",
+  "budget.monthly_usd",
+];
 
 /** The options that an agent's settings and the defaults share. `others` are the other settings that can be unset. */
 export function withBounds(command: Command, others: readonly string[] = []): Command {

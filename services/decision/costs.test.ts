@@ -10,7 +10,8 @@ async function act(org: Client, action_id: string, estimated_usd?: number, more 
   const action = { action_id, agent: { name: "bot" }, tool: { name: "model" }, cost: { estimated_usd }, ...more };
   return (await org.post("/v1/decisions", action)).body;
 }
-const report = (org: Client, action_id: string, usd: unknown) => org.post("/v1/costs", { agent: "bot", action_id, usd });
+const report = (org: Client, action_id: string, usd: unknown) =>
+  org.post("/v1/costs", { agent: "bot", action_id, usd });
 const spent = async (org: Client) => (await org.get("/v1/agents/bot")).body.spent_month_usd;
 
 test("the real cost replaces the estimate once, also after its row of state is gone", async () => {
@@ -75,7 +76,9 @@ test("a platform reports on NATS, and an id with a sensitive value stays masked"
   const reply = await nats.request(`interlock.v1.${org.org}.cost`, body, { headers: json, timeout: 10_000 });
   await nats.close();
   expect(reply.json()).toMatchObject({ usd: 0, spent_month_usd: 0 });
-  const records = await interlock.sql("select * from journal.records where org = $1 and type = 'cost.reported'", [org.org]);
+  const records = await interlock.sql("select * from journal.records where org = $1 and type = 'cost.reported'", [
+    org.org,
+  ]);
   expect(records).toMatchObject([{ actor: "platform", agent: "bot" }]);
   expect(JSON.stringify(records)).not.toContain(card(4));
 });

@@ -28,7 +28,11 @@ export function serveCosts(
 
   const commit = async (org: string, reports: Report[]): Promise<(Receipt | InterlockError)[]> => {
     const traces = reports.flatMap(({ author }) => author.traces?.filter(isSampled) ?? []);
-    const asked = { org, agents: reports.map(({ agent }) => agent), actionIds: reports.map(({ actionId }) => actionId) };
+    const asked = {
+      org,
+      agents: reports.map(({ agent }) => agent),
+      actionIds: reports.map(({ actionId }) => actionId),
+    };
     const foundAt = Date.now();
     const { charges } = await bus.call(ChargeService.method.findCharges, asked, { traces, timeoutMs: FIND_TIMEOUT_MS });
     return ledgerOf(org).transact({ traces }, (transaction) =>

@@ -20,11 +20,16 @@ test("an admin inspects and clears a session, as its refusal says, and the journ
   expect((await viewer.delete("/v1/sessions/s-1")).status).toBe(403);
   expect((await (await interlock.newOrg()).delete("/v1/sessions/s-1")).status).toBe(404);
 
-  expect(await org.cli(["sessions", "clear", "s-1"])).toMatchObject({ status: 0, stdout: expect.stringContaining("pii.ssn") });
+  expect(await org.cli(["sessions", "clear", "s-1"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("pii.ssn"),
+  });
   expect((await org.get("/v1/sessions/s-1")).status).toBe(404);
   expect((await act("send")).verdict).toBe("allow");
   expect(
-    await interlock.sql("select session_id, actor from journal.records where org = $1 and type = 'session.cleared'", [org.org]),
+    await interlock.sql("select session_id, actor from journal.records where org = $1 and type = 'session.cleared'", [
+      org.org,
+    ]),
   ).toEqual([{ session_id: "s-1", actor: expect.stringMatching(/^key:/) }]);
 });
 

@@ -66,7 +66,9 @@ describe("settings", () => {
   test("patches at the same time all count", async () => {
     const org = await interlock.newOrg();
     await org.put("/v1/agents/bot", {});
-    await Promise.all("a b c d e f g h".split(" ").map((label) => org.patch("/v1/agents/bot", { labels: { [label]: "1" } })));
+    await Promise.all(
+      "a b c d e f g h".split(" ").map((label) => org.patch("/v1/agents/bot", { labels: { [label]: "1" } })),
+    );
     await org.post("/v1/rules", { name: "all", condition: "size(agent.labels) == 8", verdict: "block" });
     expect((await act(org, "bot")).verdict).toBe("block");
   });
@@ -111,7 +113,8 @@ describe("settings", () => {
 
   test("a deny entry blocks, and once there is an allow entry everything unlisted is blocked", async () => {
     const org = await interlock.newOrg();
-    const verdicts = () => Promise.all(["crm.read", "crm.delete", "mail"].map(async (tool) => (await act(org, "bot", tool)).verdict));
+    const verdicts = () =>
+      Promise.all(["crm.read", "crm.delete", "mail"].map(async (tool) => (await act(org, "bot", tool)).verdict));
     await org.put("/v1/agents/bot", { permissions: { deny: [{ tool: "*.delete" }] } });
     expect(await verdicts()).toEqual(["allow", "block", "allow"]);
     await org.patch("/v1/agents/bot", { permissions: { allow: [{ tool: "crm.*", server: "*" }] } });
@@ -171,7 +174,11 @@ describe("settings", () => {
     expect((await org.put(`/v1/agents/${value}`, {})).status).toBe(400);
     expect((await org.post(`/v1/agents/${value}/quarantine`)).status).toBe(400);
     const answers = [
-      await org.put("/v1/agents/bot", { environment: value, owner: `${value}@example.org`, labels: { [value]: value } }),
+      await org.put("/v1/agents/bot", {
+        environment: value,
+        owner: `${value}@example.org`,
+        labels: { [value]: value },
+      }),
       await org.put("/v1/teams/ops", { name: value }),
       await org.post("/v1/agents/bot/quarantine", { reason: `sent ${value}` }),
       await org.post("/v1/agents/bot/release", { reason: `${value} was a test` }),
@@ -219,7 +226,10 @@ describe("quarantine", () => {
     for (const body of [{}, { reason: " " }]) expect((await org.post("/v1/agents/bot/release", body)).status).toBe(400);
     expect((await org.post("/v1/agents/bot/release", { reason: "Fixed" })).body.status).toBe("active");
     expect((await act(org, "bot")).verdict).toBe("allow");
-    expect((await org.get(`/v1/incidents/${sequence}`)).body).toMatchObject({ state: "closed", release_reason: "Fixed" });
+    expect((await org.get(`/v1/incidents/${sequence}`)).body).toMatchObject({
+      state: "closed",
+      release_reason: "Fixed",
+    });
     await until(() => heard.length === 2);
     expect(heard).toMatchObject([
       { kind: "quarantined", agent: "bot", state: "open" },
@@ -259,13 +269,19 @@ describe("quarantine", () => {
 test("`agents set` adds to the bounds in force", async () => {
   const org = await interlock.newOrg();
   await org.put("/v1/agent-defaults", { permissions: { allow: [{ tool: "crm.*" }] }, budget: { monthly_usd: 9 } });
-  const set = async (line: string) => JSON.parse((await org.cli(["agents", "set", "bot", "--json", ...line.split(" ")])).stdout);
+  const set = async (line: string) =>
+    JSON.parse((await org.cli(["agents", "set", "bot", "--json", ...line.split(" ")])).stdout);
   expect(await set("--team ops --label a=1 --label b=2 --deny *@wiki --daily-usd 0.5")).toMatchObject({
     team: "ops",
     permissions: { allow: [{ tool: "crm.*" }], deny: [{ tool: "*", server: "wiki" }] },
     budget: { daily_usd: 0.5, monthly_usd: 9 },
   });
   const { labels, permissions, budget, team } = await set("--unset labels.a --unset permissions.deny --unset budget");
-  expect([labels, permissions, budget, team]).toEqual([{ b: "2" }, { allow: [{ tool: "crm.*" }], deny: [] }, undefined, "ops"]);
+  expect([labels, permissions, budget, team]).toEqual([
+    { b: "2" },
+    { allow: [{ tool: "crm.*" }], deny: [] },
+    undefined,
+    "ops",
+  ]);
   expect((await org.cli(["agents", "quarantine"])).status).toBe(2);
 });

@@ -130,5 +130,7 @@ function close(sql: Sql, org: string, { record }: Event, { agent, reason, actor 
 
 async function queryIncidents(sql: Sql, text: string, values: unknown[]): Promise<Incident[]> {
   // `create` takes a null for a field that was left out.
-  return (await sql.query<Partial<Omit<Incident, "$typeName">>>(text, values)).map((row) => create(IncidentSchema, row));
+  return (await sql.query<Partial<Omit<Incident, "$typeName">>>(text, values)).map((row) =>
+    create(IncidentSchema, row),
+  );
 }

@@ -11,7 +11,8 @@ import { sharedInterlock } from "#test/support/interlock";
 // A route that is not listed is for admins, and for viewers too if it is a GET.
 const ROUTES = {
   "POST /v1/decisions": ["platform", "agent"],
-  "POST /v1/costs": ["platform"],
+  "POST /v1/costs": ["platform", "agent"],
+  "GET /v1/stop": ["platform", "viewer"],
   "POST /v1/scans": ["platform", "agent", "viewer"],
   "POST /v1/explanations": ["viewer"],
   "POST /v1/rules/checks": ["viewer"],

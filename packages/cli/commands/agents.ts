@@ -3,7 +3,14 @@ import { type Command, Option } from "commander";
 import { applyPatch } from "#api/patch";
 import { InterlockError } from "#core/errors";
 import { RISK_LEVELS } from "#core/vocabulary";
-import { type Agent, type AgentDefaults, AgentService, AgentSpecSchema, type Quarantine, type Team } from "#proto/agent";
+import {
+  type Agent,
+  type AgentDefaults,
+  AgentService,
+  AgentSpecSchema,
+  type Quarantine,
+  type Team,
+} from "#proto/agent";
 import { CostService } from "#proto/cost";
 import { type Incident, IncidentService, type OrgStop } from "#proto/incident";
 import { type BoundsOptions, budgetCells, dollars, patchOf, permissionCells, withBounds } from "../agent-options.ts";
@@ -66,8 +73,8 @@ function defineSettings(agents: Command): void {
 
   dataCommand(agents, "show <name>", "show an agent, with its status, risk and spend").action(
     async (name: string, options: JsonOption) => {
-await show(options, method.getAgent, { name }, describe);
-},
+      await show(options, method.getAgent, { name }, describe);
+    },
   );
 
   const set = dataCommand(agents, "set <name>", "register an agent or change its settings; the others stay")
@@ -81,8 +88,8 @@ await show(options, method.getAgent, { name }, describe);
   dataCommand(agents, "remove <name>", "remove an agent's settings; its status and spend stay")
     .alias("delete")
     .action(async (name: string, options: JsonOption) => {
-await show(options, method.deleteAgent, { name }, describe);
-});
+      await show(options, method.deleteAgent, { name }, describe);
+    });
 
   withBounds(dataCommand(agents, "defaults", "show or change what applies to agents with no settings of their own"))
     .option("--block-unknown", "block agents that no admin has registered")
@@ -100,7 +107,13 @@ async function setAgent(name: string, options: SetOptions): Promise<void> {
   const inForce = { permissions: agent?.permissions ?? defaults.permissions, budget: agent?.budget ?? defaults.budget };
   const patch = patchOf(options, inForce, { team, owner, environment, risk_level: riskLevel, labels: label });
   if (agent !== undefined) await show(options, method.updateAgent, { name, patch }, describe);
-  else await show(options, method.putAgent, applyPatch(AgentSpecSchema, create(AgentSpecSchema, { name }), patch), describe);
+  else
+    await show(
+      options,
+      method.putAgent,
+      applyPatch(AgentSpecSchema, create(AgentSpecSchema, { name }), patch),
+      describe,
+    );
 }
 
 function defineQuarantine(agents: Command): void {
@@ -125,28 +138,32 @@ function defineQuarantine(agents: Command): void {
       else await show(options, method.releaseAgent, { name, reason }, describe);
     });
 
-  dataCommand(agents, "stopped", "say whether the organisation is stopped").action(
-    async (options: JsonOption) => {
-await show(options, getStop, {}, describeStop);
-},
-  );
+  dataCommand(agents, "stopped", "say whether the organisation is stopped").action(async (options: JsonOption) => {
+    await show(options, getStop, {}, describeStop);
+  });
 
   listCommand(agents, "incidents [id]", "list quarantines and stops, newest first, or show one")
     .option("--agent <name>", "only this agent's")
     .addOption(new Option("--state <state>", "only those in this state").choices(["open", "closed"]))
     .action(async (id: string | undefined, options: ListOptions & { agent?: string; state?: string }) => {
       if (id !== undefined) {
-await show(options, getIncident, { id }, describeIncident);
-return;
-}
-      await showList(options, listIncidents, { agent: options.agent, state: options.state }, (incident) => incident.id, {
-        id: (incident) => incident.id,
-        opened: (incident) => incident.openedAt,
-        agent: (incident) => incident.agent ?? "(every agent)",
-        state: (incident) => incident.state,
-        by: (incident) => incident.actor,
-        reason: (incident) => incident.reason,
-      });
+        await show(options, getIncident, { id }, describeIncident);
+        return;
+      }
+      await showList(
+        options,
+        listIncidents,
+        { agent: options.agent, state: options.state },
+        (incident) => incident.id,
+        {
+          id: (incident) => incident.id,
+          opened: (incident) => incident.openedAt,
+          agent: (incident) => incident.agent ?? "(every agent)",
+          state: (incident) => incident.state,
+          by: (incident) => incident.actor,
+          reason: (incident) => incident.reason,
+        },
+      );
     });
 }
 
@@ -166,13 +183,13 @@ function defineTeams(teams: Command): void {
   );
   dataCommand(teams, "set <handle> <name>", "make or rename a team; its handle never changes").action(
     async (handle: string, name: string, options: JsonOption) => {
-await show(options, method.putTeam, { handle, name }, describeTeam);
-},
+      await show(options, method.putTeam, { handle, name }, describeTeam);
+    },
   );
   dataCommand(teams, "remove <handle>", "remove a team that has no agent").action(
     async (handle: string, options: JsonOption) => {
-await show(options, method.deleteTeam, { handle }, describeTeam);
-},
+      await show(options, method.deleteTeam, { handle }, describeTeam);
+    },
   );
 }
 

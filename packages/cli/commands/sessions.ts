@@ -27,7 +27,16 @@ export function define(sessions: Command): void {
   );
 }
 
-function describe({ id, agents, dataClasses, untrusted, injection, tools, moreTools, expiresAt }: AgentSession): string {
+function describe({
+  id,
+  agents,
+  dataClasses,
+  untrusted,
+  injection,
+  tools,
+  moreTools,
+  expiresAt,
+}: AgentSession): string {
   return details({
     id,
     agents,
