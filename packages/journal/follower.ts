@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fromBinary } from "@bufbuild/protobuf";
 import { type ConsumerMessages, DeliverPolicy, jetstream } from "@nats-io/jetstream";
-import { EVENT_STREAM, serviceInbox } from "#bus/subjects";
+import { EVENT_STREAM } from "#bus/subjects";
 import { InterlockError } from "#core/errors";
 import { asBuffer, SEPARATOR } from "#core/packed";
 import { type Events, EventsSchema, JournalService } from "#proto/journal";
@@ -13,6 +14,8 @@ const RECONCILE_MS = 1000;
 const RESUBSCRIBE_MS = 250;
 /** Services start side by side, so for this long a missing journal or stream is not worth a warning. */
 const STARTING_MS = 10_000;
+/** After this, NATS deletes the consumer of a replica that is gone. */
+const ABANDONED_MS = 60_000;
 const BUFFER_BYTES = 16 * 1024 * 1024;
 const SEPARATOR_BYTE = SEPARATOR.charCodeAt(0);
 
@@ -160,7 +163,9 @@ export class Follower {
     const { nats, name, stopping } = this.#service;
     const consumer = await jetstream(nats, { timeout: 2000 }).consumers.get(EVENT_STREAM, {
       deliver_policy: DeliverPolicy.New,
-      name_prefix: serviceInbox(name).replace(".", "_"),
+      // Replicas that shared a name would share one consumer, and each would get only some of the messages.
+      name_prefix: `${name}-${randomUUID()}`,
+      inactive_threshold: ABANDONED_MS,
     });
     const messages = await consumer.consume({ max_bytes: BUFFER_BYTES, idle_heartbeat: 1000, expires: 30_000 });
     const close = (): void => void messages.close();
