@@ -50,20 +50,54 @@ export interface Approval {
   expiresAt: number;
   /** When the managers are to be asked too; gone once they have been. */
   escalatesAt?: number;
+  withdrawal?: { actor: string; at: number; reason?: string };
 }
 
 export function groupKey(id: string): StateKey<GroupTerms> {
   return { key: `group/${id}` };
 }
 
+/** What the key of every approval starts with. */
+export const APPROVAL_KEYS = "approval/";
+
 export function approvalKey(id: string): StateKey<Approval> {
   return {
-    key: `approval/${id}`,
-    upkeep: ({ state, escalatesAt, expiresAt }) => ({
-      label: state,
+    key: APPROVAL_KEYS + id,
+    upkeep: ({ state, groups, escalatesAt, expiresAt }) => ({
+      label: labelOf(state, groups),
       dueAt: state === "pending" ? (escalatesAt ?? expiresAt) : state === "approved" ? expiresAt : undefined,
     }),
   };
+}
+
+/** An index entry holds about 2,700 bytes. */
+const MAX_LABELLED_GROUPS = 40;
+
+/** What the labels of the approvals in one state, or in any, start with. */
+export function labelPrefix(state?: string): string {
+  return state === undefined ? "approval " : `approval ${state} `;
+}
+
+/** Approvals that ask the same people share a label, so a list reads only the labels that concern its reader. */
+function labelOf(state: ApprovalState, groups: readonly HeldGroup[]): string {
+  const listed = groups.length > MAX_LABELLED_GROUPS ? [] : groups;
+  return labelPrefix(state) + listed.map(({ id, audience, quorum }) => `${id}:${audience}:${quorum}`).join(" ");
+}
+
+/** The groups that a label names, without their answers. Undefined when they were too many to name. */
+export function groupsOfLabel(label: string): HeldGroup[] | undefined {
+  const groups = [...label.matchAll(/(\S+):(members|managers|both):(\d+)/g)].map(([, id = "", audience, quorum]) => ({
+    id,
+    audience: audience as HeldGroup["audience"],
+    quorum: Number(quorum),
+    answers: [],
+  }));
+  return groups.length === 0 ? undefined : groups;
+}
+
+/** Whether the group's managers are still to be asked at half time. */
+export function mayEscalate({ id, audience, answers, quorum }: HeldGroup): boolean {
+  return id !== ADMINS && audience === "members" && answers.length < quorum;
 }
 
 /** An approval expires at its deadline, whether or not anything has written that down yet. */
@@ -127,6 +161,6 @@ export function openApproval(
     groups: [...groups.values()],
     createdAt: now,
     expiresAt: now + seconds * 1000,
-    escalatesAt: now + seconds * 500,
+    escalatesAt: [...groups.values()].some(mayEscalate) ? now + seconds * 500 : undefined,
   };
 }

@@ -4,9 +4,11 @@ import { fromPlain, toPlain } from "#api/plain";
 import { publicMethods } from "#api/routes";
 import { InterlockError } from "#core/errors";
 import { DecisionService } from "#proto/decision";
-import type { ActionInput, Decision, Methods } from "#proto/plain";
+import type { ActionInput, Approval, Decision, Methods } from "#proto/plain";
 import { Caller, type CallOptions, type RetryOptions } from "./caller.ts";
+import { guard, type Guarded, type GuardOptions } from "./guard.ts";
 import type { NatsTransport } from "./nats-transport.ts";
+import { pendingApprovals, type PendingOptions } from "./pending-approvals.ts";
 import type { Transport } from "./transport.ts";
 
 /** Every public method, by its protobuf name in camelCase. A request with no required field can be left out. */
@@ -23,6 +25,9 @@ export class Interlock {
   readonly nats: NatsTransport | undefined;
   readonly #http: Transport | undefined;
   readonly #caller: Caller;
+  readonly #closing = new AbortController();
+  /** Aborted by `close`, which ends whatever would otherwise wait out an outage. */
+  readonly closing: AbortSignal = this.#closing.signal;
 
   constructor(nats: NatsTransport | undefined, http: Transport | undefined, defaults: RetryOptions) {
     const usual = http ?? nats;
@@ -42,6 +47,19 @@ export class Interlock {
     return this.#callPlain(DecisionService.method.decide, action, options) as Promise<Decision>;
   }
 
+  /** Wraps a function, so that it runs only as Interlock decides. See `guard` in guard.ts. */
+  guard<Params extends object | void, Rest extends unknown[], Result>(
+    options: GuardOptions<NoInfer<Params>, NoInfer<Rest>>,
+    run: (params: Params, ...rest: Rest) => Result,
+  ): Guarded<Params, Rest, Result> {
+    return guard(this, options, run);
+  }
+
+  /** The approvals that are pending for this key, and then each one that opens, is answered or is escalated. */
+  pendingApprovals(options?: PendingOptions): AsyncGenerator<Approval, void> {
+    return pendingApprovals(this, options);
+  }
+
   /** Calls a method with protobuf messages, in which JSON fields are text and keep their exact spelling. */
   call<In extends DescMessage, Out extends DescMessage>(
     method: DescMethodUnary<In, Out>,
@@ -55,6 +73,7 @@ export class Interlock {
   /** Ends the connections. Calls that are still waiting fail with `unavailable`. */
   async close(): Promise<void> {
     this.#caller.close();
+    this.#closing.abort(new InterlockError("unavailable", "this Interlock client is closed"));
     await Promise.all([this.nats?.close(), this.#http?.close()]);
   }
 

@@ -5,3 +5,7 @@ export type * from "#proto/plain";
 export type { CallOptions, RetryOptions } from "./caller.ts";
 export type { Api, Interlock } from "./client.ts";
 export { connect, type ConnectOptions } from "./connect.ts";
+export { checkResult, clearAction, type Clearance, type ClearOptions } from "./clearance.ts";
+export type { Guarded, GuardOptions } from "./guard.ts";
+export type { PendingOptions } from "./pending-approvals.ts";
+export { type Refusal, RefusedError } from "./refused-error.ts";

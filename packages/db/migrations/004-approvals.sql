@@ -40,3 +40,31 @@ from journal.records where action_id is not null and type = 'decision';
 create index keys_of_admins on registry.keys (org) where role = 'admin' and revoked_at is null;
 create view approvals.admins as
 select org, coalesce(email, 'key:' || id) as person from registry.keys where role = 'admin' and revoked_at is null;
+
+-- The distinct labels with a prefix, at one index probe each. The settings here and below leave the planner only the
+-- index state_by_label, so the time does not depend on statistics, which lag behind a burst of holds.
+create function approvals.labels(p_org text, prefix text) returns setof text language sql stable
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+  with recursive found(label) as (
+    (select label from approvals.holds where org = p_org and label >= prefix order by label limit 1)
+    union all
+    select (select label from approvals.holds where org = p_org and label > found.label order by label limit 1)
+    from found where starts_with(found.label, prefix)
+  )
+  select label from found where starts_with(label, prefix)
+$$;
+
+-- Up to `most` approvals of each label, from the key `after` on. `label = wanted` would let the primary key serve too.
+create function approvals.labelled(p_org text, labels text[], after text, newest boolean, most integer)
+returns table (key text, value text) language sql stable
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+  select hold.* from unnest(labels) wanted cross join lateral (
+    (select key, value from approvals.holds
+     where not newest and org = p_org and (label, key) > (wanted, after) and label <= wanted
+     order by label, key limit most)
+    union all
+    (select key, value from approvals.holds
+     where newest and org = p_org and (label, key) < (wanted, after) and label >= wanted
+     order by label desc, key desc limit most)
+  ) hold
+$$;

@@ -1,0 +1,71 @@
+import { InterlockError } from "#core/errors";
+import type { ActionAgentInput, ActionInput, ToolInput } from "#proto/plain";
+import { checkResult, clearAction, type ClearOptions } from "./clearance.ts";
+import type { Interlock } from "./client.ts";
+
+/** A value, or a function that works it out from the arguments of each call. */
+type PerCall<Value, Params, Rest extends unknown[]> =
+  Value | undefined | ((params: Params, ...rest: Rest) => Value | undefined);
+
+export interface GuardOptions<Params = object, Rest extends unknown[] = []> extends Omit<
+  ClearOptions,
+  "signal" | "traceparent"
+> {
+  /** An agent's own key needs none. */
+  agent?: string | ActionAgentInput | undefined;
+  tool: string | ToolInput;
+  /** Lets rules see what the same conversation has read and done. */
+  sessionId?: PerCall<string, Params, Rest>;
+  cwd?: PerCall<string, Params, Rest>;
+  estimatedUsd?: PerCall<number, Params, Rest>;
+  /** Ends the wait for a person and withdraws the approval. */
+  signal?: PerCall<AbortSignal, Params, Rest>;
+  /** By default every result but `undefined` is sent back as a `tool_result`, and may be masked or withheld. */
+  checkResult?: boolean | undefined;
+}
+
+export type Guarded<Params, Rest extends unknown[], Result> = (
+  params: Params,
+  ...rest: Rest
+) => Promise<Awaited<Result>>;
+
+/**
+ * `clearAction`, then `run`, then `checkResult`. The first argument is the action's parameters; the others are passed
+ * on and not judged. Whatever `run` throws is passed on too.
+ */
+export function guard<Params extends object | void, Rest extends unknown[], Result>(
+  interlock: Interlock,
+  options: GuardOptions<Params, Rest>,
+  run: (params: Params, ...rest: Rest) => Result,
+): Guarded<Params, Rest, Result> {
+  const { agent, tool, onHold, timeoutMs, retries } = options;
+  return async (given, ...rest): Promise<Awaited<Result>> => {
+    const forThisCall = <Value>(option: PerCall<Value, Params, Rest>): Value | undefined =>
+      option instanceof Function ? option(given, ...rest) : option;
+    const estimatedUsd = forThisCall(options.estimatedUsd);
+    const action: ActionInput = {
+      agent: typeof agent === "string" ? { name: agent } : agent,
+      tool: typeof tool === "string" ? { name: tool } : tool,
+      sessionId: forThisCall(options.sessionId),
+      cwd: forThisCall(options.cwd),
+      cost: estimatedUsd === undefined ? undefined : { estimatedUsd },
+      params: snapshot(given),
+    };
+    const clearing = { onHold, timeoutMs, retries, signal: forThisCall(options.signal) };
+
+    const { params } = await clearAction(interlock, action, clearing);
+    const result = await run(params as Params, ...rest);
+    if (result === undefined || options.checkResult === false) return result;
+    return checkResult(interlock, { ...action, params }, result, clearing);
+  };
+}
+
+/** What runs is what was decided, even if the caller changes its object while the decision is on its way. */
+function snapshot(params: object | void): object | undefined {
+  try {
+    return structuredClone(params) as object | undefined;
+  } catch {
+    // The native message would quote the value.
+    throw new InterlockError("invalid", "params: must be data, with no function or proxy in it");
+  }
+}
