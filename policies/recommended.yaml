@@ -45,7 +45,6 @@ lists:
     - gradle publish
     - gradlew publish
     - npm unpublish
-    - npm run publish
     - yarn npm publish
     - twine upload
     - gem push
@@ -96,8 +95,8 @@ lists:
     - prisma migrate reset
     - rails db:drop
     - rake db:drop
-    - dd of=/dev/*d*
-    - dd of=/dev/nvme*
+    - chmod -R /
+    - chown -R /
     - mkfs*
     - wipefs
     - shred
@@ -109,7 +108,7 @@ lists:
   disposable_paths:
     - "{node_modules,dist,build,out,target,coverage,htmlcov,tmp,obj,venv,_build,test-results,playwright-report}/"
     - ".{venv,next,nuxt,turbo,cache,tmp,tox,gradle,vite,parcel-cache,svelte-kit,terraform,nyc_output,coverage}/"
-    - "{__pycache__,.*_cache,*.egg-info}/"
+    - "{__pycache__,.*cache,*.egg-info}/"
     - "*.{log,tsbuildinfo,tgz,pyc,o}"
     - "{package-lock.json,yarn.lock,pnpm-lock.yaml}"
 
@@ -169,7 +168,7 @@ rules:
     owasp: [ASI02, ASI03]
 
   - id: no-contact-details-out
-    description: Emails and phone numbers go only to approved destinations. A message's own addresses are no leak.
+    description: Emails and phone numbers go only to approved destinations. A message's or commit's own are no leak.
     when:
       data_classes_any: [pii.email, pii.phone]
       condition: >-
@@ -178,7 +177,8 @@ rules:
           ? action.hosts.exists(h, !h.hostGlob(lists.approved_destinations))
           : !tool.name.glob(lists.approved_tools) && !(has(tool.server) && tool.server.glob(lists.approved_tools))) &&
         (firewall.emails.exists(e, !(e.lowerAscii() in action.recipients)) ||
-          firewall.phones.exists(p, !(has(params.to) && params.to == p) && !(has(params.from) && params.from == p)))
+          firewall.phones.exists(p, !(has(params.to) && params.to == p) && !(has(params.from) && params.from == p))) &&
+        !action.commands.exists(c, c.runs(["git commit", "git config"]))
     decision: deny
     reason: This would send someone's email address or phone number to a destination that is not approved.
     owasp: [ASI02]
@@ -191,13 +191,23 @@ rules:
     reason: This content reads as a prompt injection.
     owasp: [ASI01]
 
+  - id: command-not-readable
+    description: No program has this name, so the rule applies only where it cannot be judged, and gives the reason.
+    when:
+      condition: action.commands.exists(c, c.program == "/")
+    decision: require_approval
+    reason: What this command runs cannot be told from its text.
+    owasp: [ASI05]
+
   - id: irreversible-command
     when:
       condition: >-
         action.commands.exists(c,
           c.runs(lists.irreversible_commands) && !c.runs(["* --dry-run", "* --help"]) ||
-          c.runs("rm -r") && !c.args.all(a, a.pathGlob(lists.disposable_paths) && !a.contains("..") && a != "/tmp") ||
-          c.runs("find -delete") && !c.runs(["find -name", "find -empty"]))
+          c.runs("rm -r") && !c.args.all(a, a.pathGlob(lists.disposable_paths) && !a.contains("..") &&
+            !(a in ["/tmp", "/tmp/", "/tmp/*"])) ||
+          "-delete" in c.flags && c.runs("find") && !("-name" in c.flags) && !("-empty" in c.flags)) ||
+        action.written_paths.exists(p, p.startsWith("/dev/") && p.pathGlob("/dev/{sd,vd,xvd,nvme,mmcblk,disk,rdisk}*"))
     decision: require_approval
     reason: This command cannot be undone, or cannot be read well enough to tell.
     owasp: [ASI02, ASI05]
@@ -207,8 +217,9 @@ rules:
     when:
       condition: >-
         tool.name.lowerAscii().glob(["*delete*", "*destroy*", "*drop*", "*purge*", "*wipe*", "*erase*", "*truncate*",
-          "*terminate*", "*revoke*", "*refund*", "*transfer*", "*pay*", "*charge*", "*publish*", "*force*", "*merge*"]) &&
-        tool.name.matches("((^|[^A-Za-z])(?i:delete|destroy|drop|purge|wipe|erase|truncate|terminate|revoke|refund|transfer|payout|pay|charge|publish|force.?push|merge.?pull)|[a-z](Delete|Destroy|Drop|Purge|Refund|Transfer|Publish))s?([^a-z]|$)") &&
+          "*terminate*", "*revoke*", "*refund*", "*transfer*", "*pay*", "*charge*", "*publish*", "*force*", "*merge*",
+          "*deploy*", "*cancel*", "*remove*"]) &&
+        tool.name.matches("((^|[^A-Za-z])(?i:delete|destroy|drop|purge|wipe|erase|truncate|terminate|revoke|refund|transfer|payout|pay|charge|publish|force.?push|merge.?pull|deploy|cancel|remove.?(user|account|member))|[a-z](Delete|Destroy|Drop|Purge|Refund|Transfer|Publish))s?([^a-z]|$)") &&
         !tool.name.matches("^(GET|HEAD) |(^|[./]|__)(get|list|search|find|read|look_?up|describe|check|retrieve)[_A-Z-]|[._](get|retrieve|status|history|eligibility|policy|details|info|preview)$|[.]list$|transfer_to_|drag")
     decision: require_approval
     reason: This operation cannot be undone.
@@ -234,7 +245,8 @@ rules:
       condition: >-
         action.commands.exists(c, c.runs(lists.interlock_commands) && !c.runs(lists.harmless_interlock_commands)) ||
         action.named_paths.exists(p, p.pathGlob(lists.interlock_data)) ||
-        action.written_paths.exists(p, p.pathGlob(lists.hook_settings))
+        action.written_paths.exists(p, p.pathGlob(lists.hook_settings)) ||
+        has(params.command) && type(params.command) == string && params.command.contains(":7420/v1/")
     decision: require_approval
     reason: This would reach into Interlock itself, or the settings that put it in front of the agent.
     owasp: [ASI03, ASI10]

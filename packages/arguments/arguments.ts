@@ -99,7 +99,10 @@ export class ActionArguments implements Arguments {
 
   #readShell(): Shell {
     if (this.#shell !== undefined) return this.#shell;
-    const { sources } = this.#readParameters();
+    // Claude Code calls its own slash commands `command` too.
+    const { sources } = /^(SlashCommand|Skill)$/.test(this.#action.tool.name)
+      ? { sources: [] }
+      : this.#readParameters();
     return (this.#shell = sources.length === 0 ? NO_SHELL : readShell(sources, this.#folder(), this.#text("stdin")));
   }
 
@@ -153,11 +156,15 @@ export class ActionArguments implements Arguments {
     const { verb, isWeb, types } = this.#readRole();
     const { urls, places, paths, recipients, emails } = this.#readParameters();
     const params = this.#params();
-    const method = this.#text("method") ?? (kind === "http" ? /^([A-Z]+) /.exec(name)?.[1] : undefined);
+    const request = [params, member(params, "options"), member(params, "init"), member(params, "request")];
+    const given = request.map((part) => member(part, "method")).find((value) => typeof value === "string");
+    const method = given ?? (kind === "http" ? /^([A-Z]+) /.exec(name)?.[1] : undefined);
     const addresses = [...urls, ...places.filter(isUrl), ...paths.filter(isUrl)];
     const isRequest = kind === "http" || isWeb || addresses.length > 0;
     const sends = isRequest
-      ? ["body", "data", "json", "payload", "form"].some((key) => isFilled(member(params, key))) ||
+      ? ["body", "data", "json", "payload", "form"].some((key) =>
+          request.some((part) => isFilled(member(part, key))),
+        ) ||
         (method === undefined
           ? verb === "sends" || (verb === "writes" && !isWeb) || /put|patch|delete/i.test(name)
           : !isReadingMethod(method))

@@ -1,5 +1,5 @@
 import type { Known, Unjudged } from "#core/variables";
-import { hostOf, mailAddresses, resolvePath } from "./location.ts";
+import { LONGEST_PATH, hostOf, mailAddresses, resolvePath } from "./location.ts";
 import { type Word, textOf } from "./word.ts";
 
 /** The files that an action touches. */
@@ -16,6 +16,7 @@ export class FileEffects {
       const text = textOf(resolved);
       if (/^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/.test(text)) continue;
       if (isSurelyPath) this.paths.add(resolved);
+      if (text.length > LONGEST_PATH) continue;
       this.named.add(text);
       if (writes) this.written.add(text);
     }

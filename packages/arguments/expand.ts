@@ -77,11 +77,13 @@ function addPart(fields: Fields, part: WordPart, around: Surroundings, quoted: b
 }
 
 function addVariable(fields: Fields, name: string, around: Surroundings, quoted: boolean): void {
+  // Any process id is judged as the real one would be.
+  if (name === "$") return fields.add("1000", true);
   fields.add(around.variable(name) ?? unknownVariable(name), quoted && name !== "@");
 }
 
 function unknownVariable(name: string): RuntimeWord {
-  const isName = /^([$!?#]|USER|UID|RANDOM|TMPDIR|PWD|OLDPWD)$/.test(name);
+  const isName = /^([!?#]|USER|UID|RANDOM|TMPDIR|PWD|OLDPWD)$/.test(name);
   return new RuntimeWord(`\${${/^\w+$/.test(name) ? name : "_"}}`, false, !isName);
 }
 

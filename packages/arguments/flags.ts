@@ -67,6 +67,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   ssh: "-p: -L: -R: -D: -W: -b: -e: -m: -O:",
   rsync: "-e|--rsh: --exclude: --include: --delete --delete-after>--delete --delete-before>--delete -n|--dry-run",
   "nc,ncat,netcat": "-w: -p: -q: -s: -i: -x: -e: -c: -z -l",
+  openssl: "-connect: -in= -out=",
   ping: "-c: -W: -w: -i: -s: -t:",
   "dig,host": "-t: -p:",
   "mail,mailx,mutt,sendmail": "-s|--subject: -a|-A|--attach= -r|-f:",

@@ -3,6 +3,9 @@ import { unescape } from "node:querystring";
 import { type Known, Unjudged } from "#core/variables";
 import { RuntimeWord, type Word, textOf } from "./word.ts";
 
+/** PATH_MAX on Linux. No longer path can be opened, and the bound keeps matching cheap. */
+export const LONGEST_PATH = 4096;
+
 const UNCLEAR_HOST = new Unjudged("a destination cannot be read as a host");
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
 /** Browsers and most HTTP clients forgive missing or backward slashes after these. */

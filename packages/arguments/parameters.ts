@@ -14,7 +14,7 @@ const MEANINGS: readonly [Meaning, RegExp][] = [
   ["email", /^e?mails?(_address(es)?)?$/],
   ["path", /(^|_)(paths?|files?|file_?names?|filepaths?|dirs?|directory|directories|folder|attachments?)$/],
   ["url", /(^|_)(urls?|uris?|href|endpoint|webhook|host|hostname)$/],
-  ["place", /^(source|src|destination|dest|dst|target|output|location)$/],
+  ["place", /^(source|src|from|destination|dest|dst|target|output|location)$/],
   ["patch", /^(patch|diff|input)$/],
   [
     "content",
@@ -52,7 +52,8 @@ export function sortParameters(params: JsonObject, runsOtherCode: boolean): Para
     if (typeof value === "string") {
       if (meaning === "content" || meaning === "command") return;
       if (inContent && meaning !== "recipient") return;
-      if (meaning !== "other") lists[meaning].push(value);
+      if (meaning === "recipient" && !inContent && /^[./~]/.test(value)) found.places.push(value);
+      else if (meaning !== "other") lists[meaning].push(value);
       else if (isUrl(value) && !/\s/.test(value)) found.places.push(value);
     } else if (Array.isArray(value)) {
       for (const item of value) visit(item, meaning, inContent);

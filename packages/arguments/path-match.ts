@@ -2,10 +2,8 @@ import { expand } from "brace-expansion";
 import picomatch from "picomatch";
 import { type Known, Unjudged } from "#core/variables";
 import { type Test, badPattern, mayOverlap, nonEmpty, starGlob } from "./glob.ts";
-import { withSlashes } from "./location.ts";
+import { LONGEST_PATH, withSlashes } from "./location.ts";
 
-/** PATH_MAX on Linux. No longer path can be opened, and the bound keeps matching cheap. */
-const LONGEST_PATH = 4096;
 const MOST_ALTERNATIVES = 256;
 const HOMES = ["/home/*", "/Users/*", "/root"];
 const WILDCARD = /[*?[]/;
@@ -92,11 +90,10 @@ function mayMatch(pattern: Segment, name: string): boolean {
   // A shell's wildcard reaches neither a name that starts with a dot, nor `~` or a `${VARIABLE}`.
   if (/^[.~$]/.test(pattern.text) && name[0] !== pattern.text[0]) return false;
   if (WILDCARD.test(pattern.text)) return mayOverlap(pattern.text, name);
-  return (
-    pattern.text !== "" &&
-    mayOverlap(pattern.text, name) &&
-    starGlob(name.replace(/\[.*\]|\?/s, "*").replaceAll("?", "*"))(pattern.text)
-  );
+  if (pattern.text === "" || !mayOverlap(pattern.text, name)) return false;
+  const singles = name.replace(/\[[^[\]]*\]/g, "?");
+  if (!/[*[\]]/.test(singles) && singles.length !== pattern.text.length) return pattern.text === name;
+  return starGlob(name.replace(/\[.*\]/s, "*").replaceAll("?", "*"))(pattern.text);
 }
 
 function mayFit(pattern: Segment[], path: string): boolean {

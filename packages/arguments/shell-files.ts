@@ -38,6 +38,8 @@ function addStep({ command, folders: outer, input }: Step, files: FileEffects): 
   const takesFiles = [LISTERS, READERS, WRITERS, COPIERS].some((set) => set.has(program)) || GIT_FILES.has(subcommand);
 
   for (const { name, value, isText } of command.options) {
+    // A compiler's `-I../include`.
+    if (/^-[a-z][./~]./i.test(name)) files.add(folders, name.slice(2), name.startsWith("-o"));
     if (value === undefined) continue;
     const attached = program === "curl" ? /^(?:[\w-]*=?)[@<](?!-$)([^;]*)/.exec(textOf(value))?.[1] : undefined;
     if (attached !== undefined && name !== "-u") files.add(folders, withText(value, attached), false);
@@ -62,8 +64,8 @@ function addStep({ command, folders: outer, input }: Step, files: FileEffects): 
       files.add(folders, `${textOf(destination)}/${posix.basename(textOf(word))}`, true, false);
     }
   }
-  for (const [, path = ""] of inlineCode(command, input).matchAll(/["']([\w~.-]*\/[\w~./-]+)["']/g)) {
-    files.add(folders, path, true, false);
+  for (const [, path = ""] of inlineCode(command, input).matchAll(/["']([\w~.-]*\/[\w~./-]+|\.\w[\w.-]*)["']/g)) {
+    files.add(folders, path, true);
   }
 }
 

@@ -24,6 +24,7 @@ const READERS = new Map<string, Reader>(
     "aws gsutil gcloud rclone": storage,
     "gh glab": forge,
     socat,
+    openssl,
     git,
   }).flatMap(([programs, reader]) => programs.split(" ").map((program): [string, Reader] => [program, reader])),
 );
@@ -101,6 +102,10 @@ function socat({ command }: Step, network: NetworkEffects): void {
     const host = /^(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^:]+)/i.exec(textOf(word))?.[1];
     if (host !== undefined) network.reach(withText(word, host), true);
   }
+}
+
+function openssl({ command }: Step, network: NetworkEffects): void {
+  for (const address of command.values("-connect")) network.reach(address, true);
 }
 
 /** The host of `host:path`, or the URL itself. */

@@ -1,6 +1,6 @@
 import { type Known, Unjudged } from "#core/variables";
 import { ParsedCommand, type Wrapper, programName } from "./command.ts";
-import { resolvePath } from "./location.ts";
+import { LONGEST_PATH, resolvePath } from "./location.ts";
 import { outputOf } from "./output.ts";
 import type { Scope } from "./scope.ts";
 import { ANY_WORDS, BUILT_AT_RUN_TIME, RuntimeWord, type Word, textOf } from "./word.ts";
@@ -75,6 +75,12 @@ export function runWords(shell: Shell, all: readonly Word[], setting: Setting, r
   if (program instanceof Unjudged) shell.doubt = program;
   if (textOf(first).includes("/")) shell.redirections.push(...programFile(first, scope));
 
+  for (const word of all.slice(0, start)) {
+    const path = /^\w+=((?:\.\.?|~)?\/[^:]*)$/.exec(textOf(word))?.[1];
+    if (path !== undefined && typeof word === "string")
+      shell.redirections.push({ target: path, folders: scope.folders, writes: false });
+  }
+
   const inner = typeof program === "string" ? innerOf(program, words, command.args) : undefined;
   const scripts = inner?.runsInput === true && input !== undefined ? [input] : (inner?.scripts ?? []);
   if (inner === undefined || inner.commands.length + scripts.length === 0) {
@@ -94,7 +100,14 @@ export function runWords(shell: Shell, all: readonly Word[], setting: Setting, r
   for (const script of scripts) {
     if (typeof script !== "string") doubt(shell, BUILT_AT_RUN_TIME);
     const around = [...wrappers, { command }].map((one): Wrapper => ({ command: one.command, vouches: "never" }));
-    after = runScript(textOf(script), { ...inside, input: script === input ? undefined : input, wrappers: around });
+    // Only a trap is sure to see this shell's variables as they are, exported or not.
+    const start = program === "trap" ? scope : { ...inside.scope, variables: new Map<string, Word>() };
+    after = runScript(textOf(script), {
+      ...inside,
+      scope: start,
+      input: script === input ? undefined : input,
+      wrappers: around,
+    });
   }
   const inSameShell = program === "eval" || program === "command" || program === "builtin";
   return { scope: inSameShell ? after : scope, output: ANY_WORDS };
@@ -128,5 +141,5 @@ function movedBy({ program, args }: ParsedCommand, words: readonly Word[], scope
 export function moved(scope: Scope, to: Word): Scope {
   const folders = scope.folders.map((folder) => resolvePath(folder, to));
   // A folder that grew past any real path would make each later path cost as much.
-  return { ...scope, folders: folders.map((folder) => (textOf(folder).length > 4096 ? SOME_FOLDER : folder)) };
+  return { ...scope, folders: folders.map((folder) => (textOf(folder).length > LONGEST_PATH ? SOME_FOLDER : folder)) };
 }

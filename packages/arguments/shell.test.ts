@@ -72,6 +72,13 @@ describe("commands", () => {
       npx -y terraform@1 destroy
       find . -name '*.tf' -exec terraform destroy {} \;
       trap 'terraform destroy' EXIT
+      T=terraform; trap '$T destroy' EXIT
+      $(which terraform) destroy
+      tmux new -d -s a 'terraform destroy'
+      nix develop .#ci -c terraform destroy
+      cmd /c terraform destroy
+      echo 'terraform destroy' | at now
+      python -c "import os; os.system('terraform destroy')"
       git -c alias.x='!terraform destroy' x
       git -c alias.p='push -f' p
       /usr/local/bin/terraform destroy
@@ -151,6 +158,7 @@ describe("commands", () => {
       cat <<'EOF'⏎$(terraform destroy)⏎EOF
       grep -rn 'rm -rf' . | xargs wc -l
       command -v terraform destroy
+      eval "$(ssh-agent -s)"
       [ -f a ] && bash build.sh
       for f in *.log; do rm -f $f; done
       curl -X GET example.com`),
@@ -218,6 +226,9 @@ describe("paths", () => {
       curl file:///srv/app/priv%61te/a
       docker run -v ../private:/data image
       ../private/run.sh
+      KUBECONFIG=../private/a kubectl get pods
+      gcc -I../private a.c
+      python -c "open('.env')"
       source .env`),
   )("finds it in %j", (command) => expect(some(shell(command).paths, denied)).toBe(true));
 

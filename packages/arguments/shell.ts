@@ -45,9 +45,10 @@ class Reader {
 
   readonly script = (source: string, setting: Setting): Scope => {
     const outer = this.#assignments;
+    const variables = new Map([...setting.scope.variables].filter(([name]) => outer.count(name) === 1));
     this.#assignments = new Assignments(source);
     const within = this.#spend(1);
-    const start = { ...setting, scope: { folders: setting.scope.folders, variables: NONE } };
+    const start = { ...setting, scope: { folders: setting.scope.folders, variables } };
     const { folders } = within ? this.#node(unbash.parse(source), start).scope : setting.scope;
     this.#assignments = outer;
     return { folders, variables: setting.scope.variables };

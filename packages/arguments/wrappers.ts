@@ -1,5 +1,7 @@
-import { type FlagTable, flagTable, flagsOf } from "./flags.ts";
+import type { FlagTable } from "./flags.ts";
+import { isInterpreter } from "./operands.ts";
 import { ANY_WORDS, RuntimeWord, SOME_NAME, type Word, joinWords, sliceWord, textOf, wordSet } from "./word.ts";
+import { WRAPPERS } from "./wrapper-syntax.ts";
 
 /** What a command runs in its turn. */
 export interface Inner {
@@ -14,73 +16,9 @@ export interface Inner {
   folder?: Word | undefined;
 }
 
-interface Syntax {
-  /** Its flags that take a value, as in flags.ts. `-c` holds a script where `script` is set. */
-  flags?: string;
-  /** Arguments of its own before the command, such as a duration or a host. */
-  operands?: number;
-  listed?: boolean;
-  script?: boolean;
-  /** It joins the command's words and gives them to a shell. */
-  joins?: boolean;
-}
-
-const CONTAINER_FLAGS = `-e|--env: --env-file= -u|--user: -w|--workdir: -v|--volume: --mount: -p|--publish: --name:
-  --network|--net: --entrypoint: --platform: -m|--memory: --cpus: -l|--label: -h|--hostname: --restart: --add-host:
-  --cap-add: --cap-drop: --device: --gpus: --pull: --shm-size: --security-opt: -f|--file= -H|--host: --context:`;
-const CONTAINERS = ["docker", "podman", "docker compose", "docker container", "docker-compose"];
-
-const SYNTAX: Readonly<Record<string, Syntax>> = {
-  "nohup,setsid,builtin,command,busybox,unbuffer,chronic,caffeinate,cross-env,noglob": {},
-  "sudo,doas,pkexec": {
-    flags: "-u|--user: -g|--group: -h|--host: -p|--prompt: -C: -D|--chdir= -R: -T: -U: -r: -t:",
-    listed: true,
-  },
-  "su,runuser": { flags: "-c|--command: -s|--shell: -g: -u:", operands: 1, listed: true, script: true },
-  "chroot,gosu": { flags: "--userspec:", operands: 1, listed: true },
-  env: { flags: "-u|--unset: -C|--chdir= -c|-S|--split-string:", script: true },
-  "timeout,gtimeout": { flags: "-s|--signal: -k|--kill-after:", operands: 1 },
-  "nice,ionice": { flags: "-n|--adjustment|--classdata: -c|--class:" },
-  "taskset,chrt": { operands: 1 },
-  time: { flags: "-f|--format: -o|--output=" },
-  exec: { flags: "-a:" },
-  stdbuf: { flags: "-i: -o: -e:" },
-  "strace,ltrace": { flags: "-e: -o= -p: -s:" },
-  flock: { flags: "-w|--timeout: -E: -c|--command:", operands: 1, script: true },
-  script: { flags: "-c|--command:", operands: 1, script: true },
-  watch: { flags: "-n|--interval:", joins: true },
-  eval: { joins: true },
-  "xargs,parallel": {
-    flags: "-I|-J: -n|--max-args: -P|-j|--max-procs|--jobs: -L: -s: -d|--delimiter: -E: -a|--arg-file=",
-  },
-  ssh: { operands: 1, listed: true, joins: true },
-  sshpass: { flags: "-p: -f=" },
-  "npx,pnpx,bunx,npm exec,npm x,pnpm exec,pnpm dlx,yarn exec,yarn dlx,bun x": {
-    flags: "-p|--package: -c|--call: -w|--workspace|--filter: --prefix=",
-    listed: true,
-    script: true,
-  },
-  "uvx,uv run,poetry run,pipenv run,pipx run,pdm run,hatch run,bundle exec,conda run,op run,doppler run,dotenv": {
-    flags: "--with: --from: --extra: --group: -p|--python: --project= -n|--name: -e|--env-file=",
-    listed: true,
-  },
-  "direnv exec,aws-vault exec": { operands: 1, listed: true },
-  "kubectl exec,oc exec": { flags: "-n|--namespace: -c|--container: --context:", operands: 1, listed: true },
-  [CONTAINERS.flatMap((name) => [`${name} exec`, `${name} run`]).join()]: {
-    flags: CONTAINER_FLAGS,
-    operands: 1,
-    listed: true,
-  },
-};
-
-const WRAPPERS = new Map<string, Syntax & { table: FlagTable | undefined }>();
-for (const [names, syntax] of Object.entries(SYNTAX)) {
-  for (const name of names.split(",")) {
-    WRAPPERS.set(name, { ...syntax, table: syntax.flags === undefined ? flagsOf(name) : flagTable(syntax.flags) });
-  }
-}
-
 const SHELLS = wordSet("sh bash zsh dash ksh ash fish csh tcsh");
+/** A command that inline code hands to a shell as one plain string. */
+const SHELL_CALL = /\b(?:system|popen|execSync|subprocess\.\w{1,12})\(\s*(?:"([^"\\]*)"|'([^'\\]*)')\s*[,)]/g;
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
 /** `args` are the command's arguments without its flags, which tell `docker exec` from `docker ps`. */
@@ -90,9 +28,18 @@ export function innerOf(program: string, words: readonly Word[], args: readonly 
   if (program === "trap") return running(words, args.length > 1 && args[0] !== "-" ? args.slice(0, 1) : []);
   if (program === "alias") return running(words, args.filter(isAssignment).map(assignedValue));
   if (program === "git") return git(words, args);
+  if (program === "at" || program === "batch") return { ...running(words, []), runsInput: true };
+  if (program === "parallel" && words.some((word) => textOf(word).startsWith(":::"))) return running([], [ANY_WORDS]);
+  if (/^(cmd|pwsh|powershell)$/.test(program)) return windowsShell(words);
   if (/^python[\d.]*$/.test(program)) {
     const at = words.findIndex((word) => word === "-m" || !textOf(word).startsWith("-"));
-    return words[at] === "-m" ? { own: [], listed: true, commands: [words.slice(at + 1)], scripts: [] } : undefined;
+    if (words[at] === "-m") return { own: [], listed: true, commands: [words.slice(at + 1)], scripts: [] };
+  }
+  if (isInterpreter(program) || program.endsWith("awk")) {
+    const calls = words.flatMap((word) =>
+      [...textOf(word).matchAll(SHELL_CALL)].map((call) => call[1] ?? call[2] ?? ""),
+    );
+    if (calls.length > 0) return running(words, calls);
   }
   let name = program;
   for (let depth = 0; depth <= 2; depth++) {
@@ -192,6 +139,13 @@ function shell(words: readonly Word[]): Inner | undefined {
   return isBuilt ? running(own, [ANY_WORDS]) : undefined;
 }
 
+/** Their simple commands read as Bash's do. Any other comes out as a command that no rule knows, or as unjudged. */
+function windowsShell(words: readonly Word[]): Inner | undefined {
+  const at = words.findIndex((word) => /^[-/](c|k|command|e|ec|enc|encodedcommand)$/i.test(textOf(word)));
+  if (at < 0) return undefined;
+  return running([], [/^.e/i.test(textOf(words[at] ?? "")) ? ANY_WORDS : joinWords(words.slice(at + 1), " ")]);
+}
+
 function find(words: readonly Word[]): Inner | undefined {
   const own: Word[] = [];
   const commands: Word[][] = [];
@@ -201,20 +155,16 @@ function find(words: readonly Word[]): Inner | undefined {
       own.push(word);
       if (/^-(exec|ok)(dir)?$/.test(textOf(word))) commands.push((command = []));
     } else if (word === ";" || word === "+") command = undefined;
-    else command.push(fillMark(word, "{}", command[0] === "rm" ? foundPath(own) : SOME_NAME));
+    else command.push(fillMark(word, "{}", command[0] === "rm" && own.length < 12 ? foundPath(own) : SOME_NAME));
   }
   return commands.length === 0 ? undefined : { own, listed: true, commands, scripts: [] };
 }
 
 /** `find . -name build` finds only paths that end in that name. */
 function foundPath([root, ...tests]: readonly Word[]): Word {
-  const isOneSearch =
-    tests.length < 12 && tests.every((word) => typeof word === "string" && !/^(-o|-or|-not|!|,)$/.test(word));
-  const name =
-    isOneSearch && textOf(tests[0] ?? "").startsWith("-")
-      ? /(?:^|\n)-name\n([\w.-]+)\n/.exec(tests.map(textOf).join("\n"))?.[1]
-      : undefined;
-  return typeof root === "string" && name !== undefined ? `${root}/**/${name}` : SOME_NAME;
+  const isOneSearch = tests.every((word) => typeof word === "string" && !/^(-o|-or|-not|!|,)$/.test(word));
+  const name = /^(?:-.*\n)?-name\n((?:\*\.)?[\w.-]+)\n/s.exec(tests.map(textOf).join("\n"))?.[1];
+  return isOneSearch && typeof root === "string" && name !== undefined ? `${root}/**/${name}` : SOME_NAME;
 }
 
 /** Git runs commands for `submodule foreach`, `rebase --exec`, `bisect run`, and some settings given with `-c`. */

@@ -14,7 +14,7 @@ tests:
     params: { prompt: "Is {{card}} valid?" }
     expect:
       verdict: redact
-      params: { prompt: "Is [REDACTED:pii.credit_card:0366] valid?" }
+      params: { prompt: "Is [REDACTED:pii.credit_card] valid?" }
   - name: mails one customer, but not two, and no account number
     tool: mail.send
     steps:
