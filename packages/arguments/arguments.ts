@@ -43,11 +43,11 @@ export class ActionArguments implements Arguments {
     return this.#readFiles().paths;
   }
 
-  get named_paths(): readonly string[] {
+  get named_paths(): readonly Known<string>[] {
     return this.#readFiles().named_paths;
   }
 
-  get written_paths(): readonly string[] {
+  get written_paths(): readonly Known<string>[] {
     return this.#readFiles().written_paths;
   }
 

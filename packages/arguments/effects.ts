@@ -1,17 +1,27 @@
-import type { Known, Unjudged } from "#core/variables";
+import { type Known, Unjudged } from "#core/variables";
 import { LONGEST_PATH, hostOf, mailAddresses, resolvePath } from "./location.ts";
 import { type Word, textOf } from "./word.ts";
+
+/** Many short paths below one long folder would otherwise take far more memory than the action itself. */
+const MOST_CHARACTERS = 8_000_000;
+const TOO_MANY = new Unjudged("the action has too many paths to follow");
 
 /** The files that an action touches. */
 export class FileEffects {
   readonly paths = new Set<Known<string>>();
-  readonly named = new Set<string>();
-  readonly written = new Set<string>();
+  readonly named = new Set<Known<string>>();
+  readonly written = new Set<Known<string>>();
+  #characters = 0;
 
   /** A word that only may be a path is left out of `paths`, lest a rule on paths allow `kubectl delete pods`. */
   add(folders: readonly Word[], path: Word, writes: boolean, isSurelyPath: boolean = true): void {
     if (path === "") return;
     for (const folder of folders) {
+      this.#characters += textOf(folder).length + textOf(path).length;
+      if (this.#characters > MOST_CHARACTERS) {
+        for (const set of [this.paths, this.named, this.written]) set.add(TOO_MANY);
+        return;
+      }
       const resolved = resolvePath(folder, path);
       const text = textOf(resolved);
       if (/^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/.test(text)) continue;

@@ -296,7 +296,10 @@ describe("hostile input", () => {
     ["nested substitutions", `${"$(".repeat(20_000)}ls${")".repeat(20_000)}`],
     ["nested wrappers", `${"sudo ".repeat(20_000)}ls`],
     ["nested loops", `${"for a in 1 2 3 4; do ".repeat(30)}ls${"; done".repeat(30)}`],
-    ["endless commands", "ls;".repeat(40_000)],
+    ["open substitutions", "$(')'".repeat(20_000)],
+    ["a long sum", `echo $((${"1+".repeat(50_000)}1))`],
+    ["endless changes of folder", "cd a;".repeat(3000)],
+    ["endless commands", "ls;".repeat(400_000)],
   ])("gives up on %s", (_, command) => {
     expect(shell(command).commands.some((one) => one instanceof Unjudged)).toBe(true);
   });

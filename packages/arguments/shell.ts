@@ -7,10 +7,14 @@ import { ANY_WORDS, type Word, joinWords, textOf } from "./word.ts";
 
 /** Nodes and words followed in one action. It bounds loops and expansions, and is far above any written script. */
 const MOST_WORK = 100_000;
+/** Eight times what Linux lets `bash -c` take. The parser cannot be interrupted, so its input is bounded. */
+const LONGEST_SCRIPT = 1024 * 1024;
 const MOST_LOOP_TURNS = 16;
+/** How deep unbash goes. */
+const PARSER_NESTING = 256;
 
 const DOES_NOT_PARSE = new Unjudged("a shell command does not parse");
-const TOO_LONG = new Unjudged(`a shell command has more than ${MOST_WORK} parts`);
+const TOO_LONG = new Unjudged("a shell command is too long or intricate to follow");
 
 /** A script as text, or one command as its words. */
 export type ShellSource = string | readonly string[];
@@ -24,12 +28,32 @@ export function readShell(
   const shell: Shell = { commands: [], steps: [], redirections: [], doubt: undefined };
   const reader = new Reader(shell);
   const setting: Setting = { scope: { folders: [folder], variables: NONE }, input, wrappers: [], depth: 0 };
-  for (const source of sources) {
-    if (source instanceof Unjudged) doubt(shell, source);
-    else if (typeof source === "string") reader.script(source, setting);
-    else runWords(shell, source, setting, reader.script);
+  try {
+    for (const source of sources) {
+      if (source instanceof Unjudged) doubt(shell, source);
+      else if (typeof source === "string") reader.script(source, setting);
+      else reader.words(source, setting);
+    }
+  } catch (error) {
+    // The parser bounds nesting, but not a chain such as `1+1+…`, whose tree is as deep as it is long.
+    if (!(error instanceof RangeError)) throw error;
+    doubt(shell, TOO_LONG);
   }
   return shell;
+}
+
+/** The parser goes over the text again for each `$(` that is left open, so that is paid for before it starts. */
+function parsingWork(source: string): number {
+  if (source.length > LONGEST_SCRIPT) return Infinity;
+  if (!source.includes("$(")) return 1;
+  let open = 0;
+  let intricate = 0;
+  for (const [found] of source.matchAll(/\$\((?![^()]*case)[^()'"`\\#<{\n]*\)|\$\(|\)/g)) {
+    if (found === ")") open = Math.max(open - 1, 0);
+    else if (found === "$(") intricate++;
+    if (found === "$(" && ++open > DEEPEST) return Infinity;
+  }
+  return (source.length * Math.min(intricate, PARSER_NESTING)) / 100;
 }
 
 const NONE: ReadonlyMap<string, Word> = new Map();
@@ -47,12 +71,21 @@ class Reader {
     const outer = this.#assignments;
     const variables = new Map([...setting.scope.variables].filter(([name]) => outer.count(name) === 1));
     this.#assignments = new Assignments(source);
-    const within = this.#spend(1);
+    const within = this.#spend(parsingWork(source));
     const start = { ...setting, scope: { folders: setting.scope.folders, variables } };
     const { folders } = within ? this.#node(unbash.parse(source), start).scope : setting.scope;
     this.#assignments = outer;
     return { folders, variables: setting.scope.variables };
   };
+
+  words(words: readonly Word[], setting: Setting): Outcome {
+    // Each word may be resolved against each folder.
+    const folders = setting.scope.folders.reduce((sum, folder) => sum + 1 + textOf(folder).length / 100, 0);
+    const work = words.reduce((sum, word) => sum + folders * (1 + textOf(word).length / 200), 0);
+    return this.#spend(work)
+      ? runWords(this.#shell, words, setting, this.script)
+      : { scope: setting.scope, output: ANY_WORDS };
+  }
 
   #spend(work: number): boolean {
     this.#work += work;
@@ -168,9 +201,8 @@ class Reader {
         if (keeps) scope = assign(scope, part.name, value);
       }
     }
-    if (!this.#spend(words.length)) return { scope, output: ANY_WORDS };
     const input = this.#redirect(node.redirects, setting);
-    return runWords(this.#shell, words, { ...setting, scope, input }, this.script);
+    return this.words(words, { ...setting, scope, input });
   }
 
   #assigned(assignment: unbash.Assignment, around: Surroundings): Word {

@@ -69,6 +69,7 @@ function unwrap(name: string, words: readonly Word[], subcommands: number): Inne
   for (; at < words.length; at++) {
     const word = words[at] ?? "";
     const text = textOf(word);
+    if (operands === Infinity && values.has("-c")) break;
     if (text.startsWith("-")) at += readFlag(word, words[at + 1], table, values);
     else if ((joins || !isAssignment(word)) && skip-- <= 0) break;
   }

@@ -37,10 +37,10 @@ export interface Counter {
 export interface Arguments {
   readonly commands: readonly Known<Command>[];
   readonly paths: readonly Known<string>[];
-  /** The paths as far as they are spelled out, with `…` for what is built at run time. Never unjudged. */
-  readonly named_paths: readonly string[];
+  /** The paths as far as they are spelled out, with `${NAME}` for what is built at run time. */
+  readonly named_paths: readonly Known<string>[];
   /** Those named paths that the action may create, change or remove. */
-  readonly written_paths: readonly string[];
+  readonly written_paths: readonly Known<string>[];
   readonly hosts: readonly Known<string>[];
   /** The mail addresses that the action sends to. */
   readonly recipients: readonly string[];

@@ -60,8 +60,8 @@ report(
   "ms",
 );
 report(
-  "Recommended, a here-document of 4 MiB",
-  microseconds(script(`cat > a <<'E'\n${"some text\n".repeat(400_000)}E`), 1) / 1000,
+  "Recommended, a here-document of 1 MB",
+  microseconds(script(`cat > a <<'E'\n${"some text\n".repeat(100_000)}E`), 1) / 1000,
   "ms",
 );
 
