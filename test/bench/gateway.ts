@@ -41,7 +41,7 @@ try {
   const { url, natsUrl: nats, org, key } = interlock.admin;
   const pids = [process.pid, interlock.status("gateway").pid ?? 0];
   const ways = [
-    { name: "NATS", settings: { nats, org, key }, target: "client under 10 µs" },
+    { name: "NATS", settings: { nats, org, key }, target: "a few µs in the client" },
     { name: "HTTP", settings: { url, key }, target: "twice OPA's rate with its decision log" },
   ];
   for (const { name, settings, target } of ways) {
