@@ -101,6 +101,8 @@ export class Incidents {
       const announced = headers();
       for (const trace of spans.traces) announced.set(TRACEPARENT, trace);
       for (const incident of await (turn.kind === "quarantined" ? open : close)(sql, org, event, turn)) {
+        // nats.js would drop it in silence. Failing brings the event again.
+        if (!this.#service.connected()) throw new InterlockError("unavailable", "NATS is not connected");
         this.#service.nats.publish(subject, toBinary(IncidentSchema, incident), { headers: announced });
       }
     } finally {

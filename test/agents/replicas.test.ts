@@ -31,13 +31,16 @@ const allowed = (decisions: { verdict: string }[]) => decisions.filter(({ verdic
 const agentOf = async (org: Client) => (await org.get("/v1/agents/bot")).body;
 
 describe("budgets", () => {
-  test.each(["/v1/agents/bot", "/v1/agent-defaults"])("of twenty actions of 30 cents under a dollar from %s, three run", async (path) => {
-    const org = await interlock.newOrg();
-    const act = await platformOf(org);
-    await org.put(path, { budget: { daily_usd: 1 } });
-    expect(allowed(await times(20, () => act(costing(0.3))))).toBe(3);
-    expect(await agentOf(org)).toMatchObject({ spent_today_usd: 0.9, spent_month_usd: 0.9 });
-  });
+  test.each(["/v1/agents/bot", "/v1/agent-defaults"])(
+    "of twenty actions of 30 cents under a dollar from %s, three run",
+    async (path) => {
+      const org = await interlock.newOrg();
+      const act = await platformOf(org);
+      await org.put(path, { budget: { daily_usd: 1 } });
+      expect(allowed(await times(20, () => act(costing(0.3))))).toBe(3);
+      expect(await agentOf(org)).toMatchObject({ spent_today_usd: 0.9, spent_month_usd: 0.9 });
+    },
+  );
 
   test("$0.30 is three dimes; 0 blocks; none is unlimited; a negative amount is refused", async () => {
     const org = await interlock.newOrg();
@@ -125,7 +128,11 @@ test("risk follows conduct, is the same on each replica, and survives a restart 
   const act = await platformOf(org);
   await org.post("/v1/rules", { name: "no", condition: 'tool.name == "no"', verdict: "block" });
   await org.post("/v1/rules", { name: "ask", condition: 'tool.name == "ask"', verdict: "require_approval" });
-  await org.post("/v1/rules", { name: "risky", condition: 'tool.name == "pay" && agent.risk != "low"', verdict: "escalate" });
+  await org.post("/v1/rules", {
+    name: "risky",
+    condition: 'tool.name == "pay" && agent.risk != "low"',
+    verdict: "escalate",
+  });
   expect((await act({}, "pay")).verdict).toBe("allow");
 
   await times(3, () => act({}, "no"));
@@ -155,8 +162,14 @@ test("risk follows conduct, is the same on each replica, and survives a restart 
   await times(2, (replica) => interlock.halt("journal", replica));
   const asDecision = await interlock.natsAs("decision");
   closers.push(() => asDecision.close());
-  const ask = () => new BusClient(asDecision, "decision").call(RiskService.method.getConduct, { org: org.org, agents: "bot" });
-  await until(() => ask().then(() => false, (error) => /lags/.test(error.message)));
+  const ask = () =>
+    new BusClient(asDecision, "decision").call(RiskService.method.getConduct, { org: org.org, agents: "bot" });
+  await until(() =>
+    ask().then(
+      () => false,
+      (error) => /lags/.test(error.message),
+    ),
+  );
   await interlock.resume("journal", 0);
   expect((await until(ask)).points).toEqual([expect.closeTo(32, 0)]);
 });
