@@ -8,8 +8,8 @@ import { InterlockError } from "#core/errors";
 import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import { identify, type Identity, isRunning, signal } from "./identity.ts";
 
-/** How long the processes of a launcher that died get to stop by themselves. */
-const ORPHAN_GRACE_MS = 2000;
+/** How long the processes of a launcher that died get to stop by themselves. None needs it to keep its data. */
+const ORPHAN_GRACE_MS = 500;
 
 export interface ProcessStatus {
   name: string;
