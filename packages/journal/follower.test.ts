@@ -38,7 +38,12 @@ function write(org: string, count = 1) {
 /** Follows one organisation. With `streamOnly` it never asks the journal for heads, so only the stream can prompt it. */
 function follow(
   org: string,
-  { place = 0, streamOnly = false, topics = TOPICS.change as number, before = (_: string) => {} } = {},
+  {
+    place = 0,
+    streamOnly = false,
+    topics = TOPICS.change as number,
+    before = (() => {}) as (from: string) => void,
+  } = {},
 ) {
   const stopping = stop.signal;
   const seen: number[] = [];
