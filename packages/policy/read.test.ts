@@ -56,6 +56,8 @@ describe("mistakes", () => {
     ],
     [one(`{condition: "true) || (true"}`), /^5:/],
     ["id: p\nrules:\n\t- id: r\n", /^3:1: .*indent with spaces/],
+    ["id:\u00A0p\nrules: []", /^1:1: .*no-break space/],
+    [`\`\`\`yaml\n${one("{}")}\`\`\``, /^1:1: .*code fence/],
     ["# nothing\n", /the file is empty/],
     ["id: p\0", /UTF-8/],
     ["version: 2\nid: p\nrules: []", /version "2"/],

@@ -50,10 +50,17 @@ export class YamlTree {
       const { line } = this.#lines.linePos(pos[0]);
       if (code === "MULTIPLE_DOCS" && /^---\s*$/.test(this.source.slice(pos[0]))) continue;
       // One slip throws the parser off for the rest of its line.
-      this.report(pos[0], ...explain(code, message, this.source, pos[0]));
+      this.report(pos[0], ...explain(code, message));
       this.#broken.add(line);
     }
-    if (document.errors.some(({ code }) => !READABLE.has(code))) this.finish();
+    if (document.errors.some(({ code }) => !READABLE.has(code))) {
+      const slips = SLIPS.flatMap(([pattern, message, hint]) => {
+        const at = this.source.search(pattern);
+        return at < 0 ? [] : [this.locate(at, message, hint)];
+      });
+      if (slips.length > 0) throw refusal(inOrder(slips));
+      this.finish();
+    }
     if (document.contents === null)
       throw refusal([this.locate(0, "the file is empty", "see docs/policies.md for an example")]);
     this.root = this.#convert(document.contents, 0, 0);
@@ -82,7 +89,7 @@ export class YamlTree {
     if (depth > DEEPEST) throw refusal([this.locate(at, `values are nested more than ${DEEPEST} levels deep`)]);
     if (isAlias(node)) return this.#resolve(node.source, at) ?? nothing;
     // A lone `!` is a tag too, and would silently drop the negation from a condition.
-    if (node?.tag === "!") this.report(at, ...explain("TAG_RESOLVE_FAILED", "", this.source, at));
+    if (node?.tag === "!") this.report(at, ...explain("TAG_RESOLVE_FAILED", ""));
     const before = this.#size;
     let item: Item = nothing;
     if (isMap(node)) item = { kind: "map", at, entries: this.#entries(node, depth) };
@@ -135,17 +142,21 @@ export class YamlTree {
   }
 }
 
+/** Slips that the parser only trips over some lines later, where its messages would mislead. */
+const SLIPS: readonly [RegExp, message: string, hint: string][] = [
+  [/^ *\t[ \t]*[^\s#]/m, "YAML does not allow tabs for indentation", "indent with spaces"],
+  [/^[ -]*(\w+:)?\u00A0/m, "this line has a no-break space where YAML needs an ordinary one", "type the spaces again"],
+  [/^```/m, "this is a Markdown code fence", "remove the lines with ```"],
+];
+
 /** After these the parser still has the shape of the file, so the other mistakes in it can be reported too. */
 const READABLE: ReadonlySet<string> = new Set(["MULTIPLE_DOCS", "BAD_ALIAS", "BAD_DQ_ESCAPE", "TAG_RESOLVE_FAILED"]);
 
-function explain(code: string, message: string, source: string, at: number): [message: string, hint: string] {
-  const line = source.slice(source.lastIndexOf("\n", at) + 1, source.indexOf("\n", at) >>> 0);
+function explain(code: string, message: string): [message: string, hint: string] {
   if (code === "MULTIPLE_DOCS") return ["a second document starts here", "put each in a file of its own"];
-  if (code === "TAB_AS_INDENT") return ["YAML does not allow tabs for indentation", "indent with spaces"];
   if (code === "TAG_RESOLVE_FAILED") return ["YAML reads a value that starts with ! as a tag", QUOTE_IT];
   if (code === "BAD_ALIAS") return ["YAML reads a value that starts with * as an alias", 'put it in quotes: "*"'];
   if (code === "BAD_DQ_ESCAPE") return ["a backslash in double quotes starts an escape", "use single quotes"];
-  if (/^\s*\u00A0/.test(line)) return ["the line is indented with no-break spaces", "indent with ordinary spaces"];
   if (code === "BLOCK_AS_IMPLICIT_KEY" || code === "UNEXPECTED_TOKEN" || code === "BAD_SCALAR_START") {
     return [
       "this is not valid YAML",
