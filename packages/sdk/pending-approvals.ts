@@ -18,7 +18,7 @@ export interface PendingOptions {
 
 /** What is to be read next. An announcement is only a hint: the read says whether this key is still asked. */
 class Agenda {
-  readonly announced = new Set<string>();
+  announced = new Set<string>();
   /** When the list is next to be read. */
   listAt = 0;
   wake: () => void = () => {};
@@ -27,6 +27,13 @@ class Agenda {
     if (this.announced.size < MAX_ANNOUNCED) this.announced.add(id);
     else this.listAt = 0;
     this.wake();
+  }
+
+  /** Later ones wait for the next call, so that a steady stream of them cannot keep the list from being read. */
+  takeAnnounced(): Set<string> {
+    const taken = this.announced;
+    this.announced = new Set();
+    return taken;
   }
 
   async idle(): Promise<void> {
@@ -63,10 +70,7 @@ export async function* pendingApprovals(
     approval?.state === "pending" && given.get(approval.id) !== progressOf(approval);
 
   async function* candidates(): AsyncGenerator<Approval | undefined, void> {
-    for (const id of agenda.announced) {
-      agenda.announced.delete(id);
-      yield readWhole(id);
-    }
+    for (const id of agenda.takeAnnounced()) yield readWhole(id);
     if (Date.now() < agenda.listAt) return;
     agenda.listAt = Infinity;
     const pending = new Set<string>();

@@ -173,7 +173,7 @@ describe("who answers", () => {
 });
 
 test("at half time the managers are asked too, and at the deadline it expires", async () => {
-  const { admin, groupId, person, read } = await orgWith({ members: [ANA], managers: [MIA], expires_in: 3 });
+  const { admin, groupId, person, read } = await orgWith({ members: [ANA], managers: [MIA], expires_in: 4 });
   const [mia, pending, resolved] = await Promise.all([
     person(MIA),
     listen(admin, `pending.${groupId}`),

@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { v7 as uuid } from "uuid";
-import { page, type Page } from "#api/page";
+import { page, type Page, withinBytes } from "#api/page";
 import { applyPatch } from "#api/patch";
 import { checkQuorum, distinctPeople, rosterKey } from "#approvals/roster";
 import type { PublicContext } from "#bus/server";
@@ -12,7 +12,6 @@ import { storedText } from "#journal/stored";
 import { type ApprovalGroupPatch, type ApprovalGroupSpec, ApprovalGroupSpecSchema } from "#proto/approvals";
 import type { ListRequest } from "#proto/common";
 import type { ApprovalGroup } from "#proto/plain";
-import { withinSize } from "./paging.ts";
 
 const COLUMNS = `id, name, members, managers, quorum, expires_in as "expiresIn", created_at as "createdAt"`;
 
@@ -30,7 +29,7 @@ export async function getGroup(sql: Sql, org: string, id: string): Promise<Appro
 
 export async function listGroups(sql: Sql, org: string, request: ListRequest): Promise<Page<ApprovalGroup>> {
   const query = `select ${COLUMNS} from approvals.groups where org = $1 and id > $2 order by id limit $3`;
-  return withinSize(
+  return withinBytes(
     await page(request.limit, (count) => sql.query<ApprovalGroup>(query, [org, request.after ?? "", count])),
   );
 }

@@ -1,4 +1,4 @@
-import { page, type Page } from "#api/page";
+import { page, type Page, withinBytes } from "#api/page";
 import { approvalAt } from "#approvals/circuit";
 import { type Directory, maySee, panelOf } from "#approvals/panel";
 import { type ApprovalView, viewOf } from "#approvals/view";
@@ -6,7 +6,6 @@ import type { Sql } from "#db/database";
 import { ADMINS, type Approval, approvalKey, groupsOfLabel, type HeldGroup, labelPrefix } from "#engine/approval";
 import type { ListApprovalsRequest } from "#proto/approvals";
 import type { Caller } from "#proto/common";
-import { withinSize } from "./paging.ts";
 import { groupsOf, PARAMS, parseApproval, readActions, readDirectory } from "./store.ts";
 
 /** Sorts after every id. */
@@ -25,7 +24,7 @@ export async function listApprovals(
     maySee(caller, { groups }, directory) && (group === undefined || groups.some((one) => asks(one, group, directory)));
   const labels = await readLabels(sql, org, state, concerns);
 
-  return withinSize(
+  return withinBytes(
     await page(request.limit, async (count) => {
       const views: ApprovalView[] = [];
       // A label only narrows the search: the clock may have moved an approval on since it was written.

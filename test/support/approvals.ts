@@ -4,7 +4,6 @@ import { publicSubject } from "#bus/subjects";
 import { type Approval, ApprovalSchema } from "#proto/approvals";
 import type { Client } from "./client.ts";
 import type { Answer } from "./http.ts";
-import { until } from "./wait.ts";
 
 export const REFUND = {
   agent: { name: "support-bot", owner: "owner@example.org" },
@@ -29,9 +28,9 @@ export async function addHoldingRule(admin: Client, rule: object = {}): Promise<
 
 /** Sends an action that must be held, and gives the approval's id. */
 export async function hold(client: Client, action: object = {}): Promise<string> {
-  const { text, body } = await client.post("/v1/decisions", { ...REFUND, ...action });
-  const id = (body as { approval?: { id: string } }).approval?.id;
-  if (id === undefined) throw new Error(`the action was not held: ${text}`);
+  const decided = await client.post("/v1/decisions", { ...REFUND, ...action });
+  const id = (decided.body as { approval?: { id: string } }).approval?.id;
+  if (id === undefined) throw new Error(`the action was not held: ${decided.text}`);
   return id;
 }
 
@@ -40,13 +39,8 @@ export function answer(client: Client, id: string, body: object = {}): Promise<A
 }
 
 export async function pendingIds(client: Client, query: string = ""): Promise<string[]> {
-  const { body } = await client.get(`/v1/approvals?state=pending${query}`);
-  return (body as { data: { id: string }[] }).data.map(({ id }) => id);
-}
-
-/** Waits until an approval is pending, and gives its id. */
-export function nextPending(client: Client): Promise<string> {
-  return until(async () => (await pendingIds(client))[0]);
+  const listed = await client.get(`/v1/approvals?state=pending${query}`);
+  return (listed.body as { data: { id: string }[] }).data.map(({ id }) => id);
 }
 
 /** Gathers what is announced on `interlock.v1.ORG.approvals.` followed by `rest`. */
