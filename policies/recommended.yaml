@@ -176,7 +176,8 @@ rules:
         (size(action.hosts) > 0
           ? action.hosts.exists(h, !h.hostGlob(lists.approved_destinations))
           : !tool.name.glob(lists.approved_tools) && !(has(tool.server) && tool.server.glob(lists.approved_tools))) &&
-        (firewall.emails.exists(e, !(e.lowerAscii() in action.recipients)) ||
+        (firewall.emails.exists(e, !(e.lowerAscii() in action.recipients) &&
+            !(has(params.from) && type(params.from) == string && params.from.contains(e))) ||
           firewall.phones.exists(p, !(has(params.to) && params.to == p) && !(has(params.from) && params.from == p))) &&
         !action.commands.exists(c, c.runs(["git commit", "git config"]))
     decision: deny
