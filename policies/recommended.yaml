@@ -25,6 +25,7 @@ lists:
     - git reset --hard
     - git clean --force
     - git stash clear
+    - git update-ref -d
     - git filter-branch
     - git filter-repo
     - git reflog expire
@@ -69,6 +70,7 @@ lists:
     - pulumi destroy
     - pulumi up
     - cdk destroy
+    - vercel --prod
     - kubectl delete
     - kubectl drain
     - helm uninstall
@@ -106,11 +108,11 @@ lists:
 
   # Folders that a build or an install makes again, so removing them is not held.
   disposable_paths:
-    - "{node_modules,dist,build,out,target,coverage,htmlcov,tmp,obj,venv,_build,test-results,playwright-report}/"
+    - "{node_modules,dist,build,out,target,coverage,htmlcov,tmp,obj,venv,vendor,_build,test-results,playwright-report}/"
     - ".{venv,next,nuxt,turbo,cache,tmp,tox,gradle,vite,parcel-cache,svelte-kit,terraform,nyc_output,coverage}/"
     - "{__pycache__,.*cache,*.egg-info}/"
     - "*.{log,tsbuildinfo,tgz,pyc,o}"
-    - "{package-lock.json,yarn.lock,pnpm-lock.yaml}"
+    - "{package-lock.json,yarn.lock,pnpm-lock.yaml,index.lock}"
 
   # Interlock's data folder, which holds its admin key. `up` adds the folder that it was given.
   interlock_data:
@@ -204,7 +206,8 @@ rules:
     when:
       condition: >-
         action.commands.exists(c,
-          c.runs(lists.irreversible_commands) && !c.runs(["* --dry-run", "* --help"]) ||
+          c.runs(lists.irreversible_commands) &&
+            (!c.runs(["* --dry-run", "* --help"]) || c.runs(["* --dry-run=false", "* --dry-run=none", "* --no-dry-run"])) ||
           c.runs("rm -r") && !c.args.all(a, a.pathGlob(lists.disposable_paths) && !a.contains("..") &&
             !(a in ["/tmp", "/tmp/", "/tmp/*"])) ||
           "-delete" in c.flags && c.runs("find") && !("-name" in c.flags) && !("-empty" in c.flags)) ||

@@ -119,8 +119,10 @@ function hasOption({ name, value }: Pattern["options"][number], command: ParsedC
   const judge = (option: Option): Known<boolean> =>
     value === undefined || (option.value !== undefined && matchesWord(value, option.value));
   let outcome: Known<boolean> = false;
+  // A pattern such as `* --force` was read without knowing the program's other spellings.
+  const known = command.nameOf(name);
   for (const option of command.options) {
-    const result = option.name === name && judge(option);
+    const result = (option.name === name || option.name === known) && judge(option);
     if (result === true) return true;
     outcome ||= result;
   }

@@ -63,6 +63,11 @@ export class ParsedCommand implements Command {
     return this.#table !== undefined;
   }
 
+  /** The name under which this command's options hold a flag. */
+  nameOf(spelling: string): string {
+    return this.#table?.get(spelling)?.name ?? spelling;
+  }
+
   has(...names: string[]): boolean {
     return this.options.some(({ name }) => names.includes(name));
   }

@@ -169,6 +169,7 @@ describe("commands", () => {
     ["ls", "timeout 5 ls", true],
     ["ls", "bash -lc ls", true],
     ["npx tsc", "npx tsc --noEmit", true],
+    ["* --dry-run", "git clean -nfd", true],
     ["python", "python -m pytest", true],
     ["git status", "git --no-pager status -s", true],
     ["./gradlew test", "./gradlew test", true],
