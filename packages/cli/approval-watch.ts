@@ -103,8 +103,8 @@ class Keyboard {
       if (this.#closed && this.#piped.length <= 1) this.#ending.abort();
       return this.#piped.shift();
     }
-    if (this.#lines.terminal) this.#lines.write(null, { ctrl: true, name: "u" });
     this.#lines.setPrompt(question);
+    if (this.#lines.terminal) this.#lines.write(null, { ctrl: true, name: "u" });
     this.#lines.prompt();
     return new Promise((resolve) => (this.#take = resolve));
   }

@@ -8,18 +8,14 @@ import { TRACEPARENT } from "#bus/wire";
 import { InterlockError } from "#core/errors";
 import type { Database, Sql } from "#db/database";
 import { ADMINS, type ApprovalState } from "#engine/approval";
-import { type Event, Follower } from "#journal/follower";
+import { followOnce } from "#journal/follow-once";
+import type { Event } from "#journal/follower";
 import { TOPICS } from "#journal/record";
 import { ApprovalSchema } from "#proto/approvals";
 import type { Service } from "#runtime/service";
 import { startSpans, tracesOfRecord } from "#telemetry/tracing";
 import { groupsOf, PARAMS, readActions, readApprovals, readDirectory } from "./store.ts";
 import type { Waiters } from "./waiters.ts";
-
-/** Bounds the memory of one transaction, and what is announced twice after a crash. */
-const BATCH = 250;
-/** With nothing to announce, the place is saved this seldom; a restart reads no more than that again. */
-const QUIET_RECORDS = 20_000;
 
 /** A record that bots or callers should hear of. */
 interface News {
@@ -30,66 +26,29 @@ interface News {
   state: ApprovalState;
 }
 
-/**
- * Follows the journal, wakes this replica's waiters, and announces each change on NATS. Replicas take turns on a row
- * that holds the place, and move it only once NATS has the messages: so once, or after a crash at least once.
- */
+/** Follows the journal: every replica wakes its own waiters, and one of them announces each change on NATS. */
 export async function startAnnouncing(service: Service, database: Database, waiters: Waiters): Promise<void> {
-  const rows = await database.query<{ org: string; sequence: number }>("select org, sequence from approvals.announced");
-  const places = new Map(rows.map(({ org, sequence }) => [org, sequence]));
-  const saved = new Map(places);
-
-  const announceThrough = async (org: string, news: readonly News[], through: number): Promise<void> => {
-    await database.transaction(async (sql) => {
-      const place = await lockPlace(sql, org);
-      if (place >= through) return;
-      await announce(
-        service,
-        sql,
-        org,
-        news.filter(({ sequence }) => sequence > place),
-      );
-      await sql.query("update approvals.announced set sequence = $2 where org = $1", [org, through]);
-    });
-    saved.set(org, through);
-  };
-
-  new Follower(service, {
+  await followOnce(service, database, {
+    table: "approvals.announced",
     topics: TOPICS.approval,
-    places,
-    handle: async (org, events, through) => {
-      const news = events.flatMap(newsOf);
-      for (const { id, state } of news) if (state !== "pending") waiters.wake(id);
-      for (let start = 0; start < news.length; start += BATCH) {
-        const batch = news.slice(start, start + BATCH);
-        await announceThrough(org, batch, batch.at(-1)?.sequence ?? through);
-      }
-      if (through - (saved.get(org) ?? 0) > QUIET_RECORDS) await announceThrough(org, [], through);
+    taskOf: (event) => {
+      const news = newsOf(event);
+      if (news !== undefined && news.state !== "pending") waiters.wake(news.id);
+      return news;
     },
+    perform: (sql, org, news) => announce(service, sql, org, news),
   });
 }
 
-function newsOf({ sequence, record }: Event): News[] {
-  if (record.type !== "decision") {
-    const { id, state } = record.data as { id: string; state: ApprovalState };
-    return [{ sequence, id, kind: record.type, state }];
+function newsOf({ sequence, record }: Event): News | undefined {
+  if (record.type === "decision") {
+    return record.approval && { sequence, id: record.approval.id, kind: "opened", state: "pending" };
   }
-  return record.approval === undefined ? [] : [{ sequence, id: record.approval.id, kind: "opened", state: "pending" }];
-}
-
-/** Losing the place only repeats announcements, so its commit need not wait for the disk. */
-async function lockPlace(sql: Sql, org: string): Promise<number> {
-  const [row] = await sql.query<{ sequence: number }>(
-    `insert into approvals.announced as a select $1, 0 where set_config('synchronous_commit', 'off', true) = 'off'
-     on conflict (org) do update set sequence = a.sequence returning sequence`,
-    [org],
-    "lock-place",
-  );
-  return row?.sequence ?? 0;
+  const { id, state } = record.data as { id: string; state: ApprovalState };
+  return { sequence, id, kind: record.type, state };
 }
 
 async function announce(service: Service, sql: Sql, org: string, news: readonly News[]): Promise<void> {
-  if (news.length === 0) return;
   const written = await readApprovals(sql, org, [...new Set(news.map(({ id }) => id))]);
   const actions = await readActions(sql, org, written, PARAMS.brief);
   const directory = await readDirectory(sql, org, groupsOf(written));
@@ -117,7 +76,6 @@ async function announce(service: Service, sql: Sql, org: string, news: readonly 
     if (state !== "pending") publish([`resolved.${id}`], { ...view, state, params: undefined });
     spans.end();
   }
-  await service.nats.flush();
 }
 
 function publishTo(

@@ -243,3 +243,23 @@ test("an action held by more groups than a label names is listed for their peopl
   expect(await pendingIds(await admin.newKey({ role: "approver", email: ANA }))).toEqual([id]);
   expect(await pendingIds(await admin.newKey({ role: "approver", email: BO }))).toEqual([]);
 });
+
+test("pages merge the approvals of many groups in order, however unevenly they fall", async () => {
+  const admin = await interlock.newOrg();
+  const tools = ["t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7"];
+  for (const tool of tools) {
+    await addHoldingRule(admin, { condition: `tool.name == "${tool}"`, approval_group_id: await addGroup(admin, {}) });
+  }
+  const sent = [...Array(12).fill("t0"), ...tools, ...Array(12).fill("t1"), ...tools];
+  const ids: string[] = [];
+  for (const name of sent) ids.push(await hold(admin, { tool: { name } }));
+
+  for (const order of ["oldest", "newest"]) {
+    const listed: string[] = [];
+    for (let page = await pendingIds(admin, `&order=${order}&limit=7`); page.length > 0;) {
+      listed.push(...page);
+      page = await pendingIds(admin, `&order=${order}&limit=7&after=${page.at(-1)}`);
+    }
+    expect(listed).toEqual(order === "oldest" ? ids.toSorted() : ids.toSorted().reverse());
+  }
+});

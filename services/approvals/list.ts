@@ -3,10 +3,18 @@ import { approvalAt } from "#approvals/circuit";
 import { type Directory, maySee, panelOf } from "#approvals/panel";
 import { type ApprovalView, viewOf } from "#approvals/view";
 import type { Sql } from "#db/database";
-import { ADMINS, type Approval, approvalKey, groupsOfLabel, type HeldGroup, labelPrefix } from "#engine/approval";
+import {
+  ADMINS,
+  type Approval,
+  APPROVAL_KEYS,
+  approvalKey,
+  groupsOfLabel,
+  type HeldGroup,
+  labelPrefix,
+} from "#engine/approval";
 import type { ListApprovalsRequest } from "#proto/approvals";
 import type { Caller } from "#proto/common";
-import { groupsOf, PARAMS, parseApproval, readActions, readDirectory } from "./store.ts";
+import { groupsOf, PARAMS, readActions, readApprovals, readDirectory } from "./store.ts";
 
 /** Sorts after every id. */
 const PAST_EVERY_ID = "~";
@@ -22,7 +30,12 @@ export async function listApprovals(
   const now = Date.now();
   const concerns = (groups: readonly HeldGroup[], directory: Directory): boolean =>
     maySee(caller, { groups }, directory) && (group === undefined || groups.some((one) => asks(one, group, directory)));
-  const labels = await readLabels(sql, org, state, concerns);
+  const rows = await sql.query<{ label: string }>("select approvals.labels($1, $2) as label", [
+    org,
+    labelPrefix(state),
+  ]);
+  const all = rows.map(({ label }) => label);
+  const labels = caller.role === "approver" || group !== undefined ? await narrow(sql, org, all, concerns) : all;
 
   return withinBytes(
     await page(request.limit, async (count) => {
@@ -47,17 +60,13 @@ function asks(held: HeldGroup, groupId: string, directory: Directory): boolean {
   return held.id === groupId || (groupId === ADMINS && panelOf(held, directory).asksAdmins);
 }
 
-async function readLabels(
+async function narrow(
   sql: Sql,
   org: string,
-  state: string | undefined,
+  labels: readonly string[],
   concerns: (groups: readonly HeldGroup[], directory: Directory) => boolean,
 ): Promise<string[]> {
-  const rows = await sql.query<{ label: string }>("select approvals.labels($1, $2) as label", [
-    org,
-    labelPrefix(state),
-  ]);
-  const labelled = rows.map(({ label }) => ({ label, groups: groupsOfLabel(label) }));
+  const labelled = labels.map((label) => ({ label, groups: groupsOfLabel(label) }));
   const directory = await readDirectory(
     sql,
     org,
@@ -66,7 +75,7 @@ async function readLabels(
   return labelled.filter(({ groups }) => groups === undefined || concerns(groups, directory)).map(({ label }) => label);
 }
 
-/** An approval is expired before a sweep labels it so, and is then among those that are due. */
+/** The next `count` approvals of all these labels together, in order. */
 async function readPage(
   sql: Sql,
   org: string,
@@ -76,20 +85,32 @@ async function readPage(
   now: number,
 ): Promise<Approval[]> {
   const newest = order === "newest";
-  const rows = await sql.query<{ value: string }>(
-    `with due as materialized (select org, key, value from approvals.holds where due_at <= $6)
-     select value from (
-       select * from approvals.labelled($1, $2, $3, $4, $5)
-       union all select key, value from due where org = $1 and key ${newest ? "<" : ">"} $3
-     ) found order by key collate "C" ${newest ? "desc" : ""} limit $5`,
-    [
-      org,
-      labels,
-      approvalKey(after ?? (newest ? PAST_EVERY_ID : "")).key,
-      newest,
-      count,
-      state === "expired" ? new Date(now) : null,
-    ],
-  );
-  return rows.map(parseApproval);
+  const from = approvalKey(after ?? (newest ? PAST_EVERY_ID : "")).key;
+  const inOrder = (one: string, other: string): number => (one < other === newest ? 1 : -1);
+  const first = (keys: string[]): string[] => [...new Set(keys)].sort(inOrder).slice(0, count);
+  const read = (wanted: readonly string[], most: number): Promise<{ label: string; key: string }[]> =>
+    sql.query("select label, key from approvals.labelled($1, $2, $3, $4, $5)", [org, wanted, from, newest, most]);
+
+  // A page from each of many labels would be most of the table. So each gives a share, and only those whose whole
+  // share made the page are read further.
+  const share = Math.min(count, Math.ceil((2 * count) / labels.length) + 1);
+  const shares = await read(labels, share);
+  const keys = first(shares.map(({ key }) => key));
+  const taken = new Map<string, number>();
+  const onPage = new Set(keys);
+  for (const { label, key } of shares) if (onPage.has(key)) taken.set(label, (taken.get(label) ?? 0) + 1);
+  const further = share < count ? labels.filter((label) => taken.get(label) === share) : [];
+  if (further.length > 0) keys.push(...(await read(further, count)).map(({ key }) => key));
+
+  if (state === "expired") {
+    // An approval is expired before a sweep labels it so, and is then among those that are due.
+    const due = await sql.query<{ key: string }>(
+      `with due as materialized (select org, key from approvals.holds where due_at <= $2)
+       select key from due where org = $1 and key ${newest ? "<" : ">"} $3 order by key ${newest ? "desc" : ""} limit $4`,
+      [org, new Date(now), from, count],
+    );
+    keys.push(...due.map(({ key }) => key));
+  }
+  const ids = first(keys).map((key) => key.slice(APPROVAL_KEYS.length));
+  return (await readApprovals(sql, org, ids)).sort((one, other) => inOrder(one.id, other.id));
 }

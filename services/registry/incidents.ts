@@ -6,14 +6,13 @@ import { publicSubject } from "#bus/subjects";
 import { TRACEPARENT } from "#bus/wire";
 import { InterlockError } from "#core/errors";
 import type { Database, Sql } from "#db/database";
-import { type Event, Follower } from "#journal/follower";
+import { followOnce } from "#journal/follow-once";
+import type { Event, Follower } from "#journal/follower";
 import { TOPICS } from "#journal/record";
 import { type Incident, type IncidentQuery, IncidentSchema } from "#proto/incident";
 import type { Service } from "#runtime/service";
 import { startMessageSpans, tracesOfRecord } from "#telemetry/tracing";
 
-/** With no incident to write, the place is saved only this often. It bounds what a restart reads again. */
-const SAVE_EVERY_RECORDS = 50_000;
 const ID = /^[1-9]\d{0,14}$/;
 
 const COLUMNS = `sequence::text as id, agent, case when released_at is null then 'open' else 'closed' end as state,
@@ -22,25 +21,27 @@ const COLUMNS = `sequence::text as id, agent, case when released_at is null then
 
 /** Turns the journal's quarantine events into incidents, and announces each. */
 export class Incidents {
-  readonly #service: Service;
   readonly #database: Database;
-  readonly #saved: Map<string, number>;
   readonly #follower: Follower;
 
   static async start(service: Service, database: Database): Promise<Incidents> {
-    const rows = await database.query<{ org: string; sequence: number }>("select org, sequence from registry.places");
-    return new Incidents(service, database, new Map(rows.map(({ org, sequence }) => [org, sequence])));
+    const follower = await followOnce(service, database, {
+      table: "registry.places",
+      topics: TOPICS.quarantine | TOPICS.change,
+      taskOf: (event) => {
+        const turn = turnOf(event.record);
+        return turn && { ...event, turn };
+      },
+      perform: async (sql, org, events) => {
+        for (const event of events) await take(service, sql, org, event, event.turn);
+      },
+    });
+    return new Incidents(database, follower);
   }
 
-  private constructor(service: Service, database: Database, places: Map<string, number>) {
-    this.#service = service;
+  private constructor(database: Database, follower: Follower) {
     this.#database = database;
-    this.#saved = places;
-    this.#follower = new Follower(service, {
-      topics: TOPICS.quarantine | TOPICS.change,
-      places,
-      handle: (org, events, through) => this.#handle(org, events, through),
-    });
+    this.#follower = follower;
   }
 
   async list(org: string, { limit, after, agent, state }: IncidentQuery): Promise<Page<Incident>> {
@@ -69,45 +70,21 @@ export class Incidents {
     if (incident === undefined) throw new InterlockError("not_found", "there is no incident with that id");
     return incident;
   }
+}
 
-  /**
-   * Every replica is given every event, and the lock on the place lets one of them act. It announces before it commits,
-   * so a crash between the two repeats an announcement rather than losing it.
-   */
-  async #handle(org: string, events: readonly Event[], through: number): Promise<void> {
-    const turns = events.flatMap((event) => {
-      const turn = turnOf(event.record);
-      return turn === undefined ? [] : [{ event, turn }];
-    });
-    if (turns.length === 0 && through < (this.#saved.get(org) ?? 0) + SAVE_EVERY_RECORDS) return;
-    await this.#database.transaction(async (sql) => {
-      const [place] = await sql.query<{ sequence: number }>(
-        "insert into registry.places as p values ($1, 0) on conflict (org) do update set sequence = p.sequence returning sequence",
-        [org],
-      );
-      const handled = place?.sequence ?? 0;
-      if (handled >= through) return;
-      for (const { event, turn } of turns) if (event.sequence > handled) await this.#take(sql, org, event, turn);
-      await sql.query("update registry.places set sequence = $2 where org = $1", [org, through]);
-      if (turns.length > 0) await this.#service.nats.flush();
-    });
-    this.#saved.set(org, through);
-  }
-
-  async #take(sql: Sql, org: string, event: Event, turn: Turn): Promise<void> {
-    const subject = publicSubject(org, `agents.${turn.kind}`);
-    const spans = startMessageSpans(subject, tracesOfRecord(event.record));
-    try {
-      const announced = headers();
-      for (const trace of spans.traces) announced.set(TRACEPARENT, trace);
-      for (const incident of await (turn.kind === "quarantined" ? open : close)(sql, org, event, turn)) {
-        // nats.js would drop it in silence. Failing brings the event again.
-        if (!this.#service.connected()) throw new InterlockError("unavailable", "NATS is not connected");
-        this.#service.nats.publish(subject, toBinary(IncidentSchema, incident), { headers: announced });
-      }
-    } finally {
-      spans.end();
+async function take(service: Service, sql: Sql, org: string, event: Event, turn: Turn): Promise<void> {
+  const subject = publicSubject(org, `agents.${turn.kind}`);
+  const spans = startMessageSpans(subject, tracesOfRecord(event.record));
+  try {
+    const announced = headers();
+    for (const trace of spans.traces) announced.set(TRACEPARENT, trace);
+    for (const incident of await (turn.kind === "quarantined" ? open : close)(sql, org, event, turn)) {
+      // nats.js would drop it in silence. Failing brings the event again.
+      if (!service.connected()) throw new InterlockError("unavailable", "NATS is not connected");
+      service.nats.publish(subject, toBinary(IncidentSchema, incident), { headers: announced });
     }
+  } finally {
+    spans.end();
   }
 }
 

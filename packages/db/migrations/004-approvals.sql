@@ -54,16 +54,16 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
   select label from found where starts_with(label, prefix)
 $$;
 
--- Up to `most` approvals of each label, from the key `after` on. `label = wanted` would let the primary key serve too.
+-- Up to `most` keys of each label, from the key `after` on. `label = wanted` would let the primary key serve too.
 create function approvals.labelled(p_org text, labels text[], after text, newest boolean, most integer)
-returns table (key text, value text) language sql stable
+returns table (label text, key text) language sql stable
 set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
   select hold.* from unnest(labels) wanted cross join lateral (
-    (select key, value from approvals.holds
+    (select label, key from approvals.holds
      where not newest and org = p_org and (label, key) > (wanted, after) and label <= wanted
      order by label, key limit most)
     union all
-    (select key, value from approvals.holds
+    (select label, key from approvals.holds
      where newest and org = p_org and (label, key) < (wanted, after) and label >= wanted
      order by label desc, key desc limit most)
   ) hold
