@@ -13,6 +13,7 @@ x-service: &service
   environment:
     NATS_URL: nats://nats:4222
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
+    OTEL_METRICS_EXPORTER: none # Jaeger takes only traces.
 
 services:
   decision:

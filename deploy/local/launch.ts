@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { SERVICE_NAMES, type ServiceName } from "#bus/subjects";
 import { FIRST_ORG } from "#core/keys";
 import { PACKAGE_ROOT } from "#core/package-root";
+import { telemetryEnvironment } from "#telemetry/settings";
 import { secretEnvironment } from "../configuration/environment.ts";
 import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import { secretsIn } from "../configuration/secrets.ts";
@@ -119,6 +120,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
           serviceRecipe(name, {
             INTERLOCK_STREAM_REPLICAS: String(natsNodes),
             ...inherited,
+            ...telemetryEnvironment(env, name, replica * SERVICE_NAMES.length + SERVICE_NAMES.indexOf(name)),
             ...secretEnvironment(name, secrets, postgres.serviceUrl),
             NATS_URL: nats.url,
             ...(name === "journal" && { INTERLOCK_JOURNAL_DIR: join(folder, "journal") }),

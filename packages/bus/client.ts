@@ -7,7 +7,7 @@ import { type Caller, CallerSchema } from "#proto/common";
 import type { Traces } from "#telemetry/tracing";
 import { Requester } from "./requester.ts";
 import { methodSubject, ownerOf, serviceInbox, type ServiceName } from "./subjects.ts";
-import { CALLER, decodeReply, TRACEPARENT } from "./wire.ts";
+import { BATCH_SIZE, CALLER, decodeReply, TRACEPARENT } from "./wire.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 
@@ -28,6 +28,7 @@ interface Target {
 export class BusClient {
   readonly #requester: Requester;
   readonly #targets = new Map<DescMethod, Target>();
+  #timed: ((method: DescMethod, seconds: number) => void) | undefined;
 
   constructor(connection: NatsConnection, name: ServiceName) {
     this.#requester = new Requester(connection, serviceInbox(name));
@@ -40,8 +41,18 @@ export class BusClient {
   ): Promise<MessageShape<Out>> {
     const { subject, owner, timeoutMs } = this.#target(method);
     const body = toBinary(method.input, create(method.input, request));
-    const reply = await this.#requester.request(subject, body, options.timeoutMs ?? timeoutMs, headersFor(options));
-    return decodeReply(method.output, reply, owner);
+    const sentAt = performance.now();
+    try {
+      const reply = await this.#requester.request(subject, body, options.timeoutMs ?? timeoutMs, headersFor(options));
+      return decodeReply(method.output, reply, owner);
+    } finally {
+      this.#timed?.(method, (performance.now() - sentAt) / 1000);
+    }
+  }
+
+  /** Tells `listener` how long each call took, answered or not. */
+  timeCalls(listener: (method: DescMethod, seconds: number) => void): void {
+    this.#timed = listener;
   }
 
   /** Replies that were on their way when the connection dropped will never come. */
@@ -69,5 +80,6 @@ function headersFor({ caller, traces = [] }: CallOptions): MsgHdrs | undefined {
   if (caller !== undefined) all.set(CALLER, asBuffer(toBinary(CallerSchema, caller)).toString("base64"));
   // A batch belongs to the trace of each action in it.
   for (const trace of traces) all.append(TRACEPARENT, trace);
+  if (traces.batchSize !== undefined) all.set(BATCH_SIZE, String(traces.batchSize));
   return all;
 }

@@ -7,10 +7,11 @@ import { InterlockError, toInterlockError } from "#core/errors";
 import { bearerKey } from "#core/keys";
 import { type Caller, CallerSchema } from "#proto/common";
 import type { Log } from "#telemetry/log";
-import { startMessageSpans, type Traces } from "#telemetry/tracing";
+import { startMessageSpans, traceFieldsOf, type Traces } from "#telemetry/tracing";
 import type { Authenticator } from "./authenticator.ts";
 import { isInboxOf, methodSubject, orgOfPublicSubject, publicSubject } from "./subjects.ts";
 import {
+  BATCH_SIZE,
   CALLER,
   decodeRequest,
   encode,
@@ -38,6 +39,7 @@ export type Handler<In extends DescMessage, Out extends DescMessage, C extends C
 
 /** Replicas of a service share each subject's requests. */
 const QUEUE = "interlock";
+const PUBLIC_PREFIX = "interlock.v1.";
 
 /** Serves one service's methods. */
 export class BusServer {
@@ -134,7 +136,8 @@ export class BusServer {
   }
 
   #answer(method: DescMethod, message: Msg, encoding: Encoding, work: (traces: Traces) => unknown): void {
-    const spans = startMessageSpans(message.subject, parentsOf(message));
+    const fromClient = message.subject.startsWith(PUBLIC_PREFIX);
+    const spans = startMessageSpans(message.subject, parentsOf(message), fromClient);
     const run = async (): Promise<void> => {
       try {
         const response = (await work(spans.traces)) as MessageInitShape<DescMessage>;
@@ -142,7 +145,9 @@ export class BusServer {
         spans.end();
       } catch (thrown) {
         const error = toInterlockError(thrown);
-        if (error.code === "internal") this.#log.error({ err: thrown, method: method.name }, "a request failed");
+        if (error.code === "internal") {
+          this.#log.error({ ...traceFieldsOf(spans.traces), err: thrown, method: method.name }, "a request failed");
+        }
         spans.end(error.code);
         respondWithError(message, error, encoding);
       }
@@ -155,7 +160,10 @@ export class BusServer {
 }
 
 function parentsOf(message: Msg): Traces {
-  if (message.headers?.has(TRACEPARENT)) return message.headers.values(TRACEPARENT);
+  const all = message.headers;
+  if (all?.has(TRACEPARENT)) {
+    return Object.assign(all.values(TRACEPARENT), { batchSize: Number(all.get(BATCH_SIZE)) || undefined });
+  }
   const parent = header(message, TRACEPARENT);
   return parent === undefined ? [] : [parent];
 }

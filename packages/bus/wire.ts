@@ -14,6 +14,7 @@ const NO_RESPONDERS = 503;
 const MAX_HEADER_LENGTH = 300;
 
 export const CALLER = "Interlock-Caller";
+export const BATCH_SIZE = "Interlock-Batch-Size";
 export const TRACEPARENT = "traceparent";
 
 export type Encoding = "protobuf" | "json";

@@ -7,6 +7,7 @@ import { InterlockError } from "#core/errors";
 import { asBuffer, SEPARATOR } from "#core/packed";
 import { type Events, EventsSchema, JournalService } from "#proto/journal";
 import type { Service } from "#runtime/service";
+import { gauge } from "#telemetry/metrics";
 import type { JournalRecord } from "./record.ts";
 
 /** How often the journal is asked how far each chain reaches, which finds whatever the stream did not bring. */
@@ -75,6 +76,13 @@ export class Follower {
     };
     service.every(RESUBSCRIBE_MS, "read the event stream", () => this.#listen().catch(unlessStarting));
     service.every(RECONCILE_MS, "catch up with the journal", () => this.#look().catch(unlessStarting));
+    gauge("interlock.event.lag.seconds", () => this.#worstLagSeconds(), { consumer: service.name });
+  }
+
+  #worstLagSeconds(): number {
+    let currentAt = this.#reconciledAt;
+    for (const chain of this.#chains.values()) currentAt = Math.min(currentAt, chain.currentAt);
+    return Math.min((Date.now() - currentAt) / 1000, process.uptime());
   }
 
   /** How long ago this consumer was last known to have all of the organisation's events. */

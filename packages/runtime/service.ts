@@ -6,7 +6,7 @@ import { answerDiscovery } from "#bus/discovery";
 import { BusServer } from "#bus/server";
 import { serviceInbox, type ServiceName } from "#bus/subjects";
 import { createLog, type Log } from "#telemetry/log";
-import { startTracing } from "#telemetry/tracing";
+import { startTelemetry } from "#telemetry/start";
 import { connectToNats } from "./nats.ts";
 import { requiredSetting } from "./settings.ts";
 
@@ -47,14 +47,14 @@ export async function runService(
   void stopped.then(() => setTimeout(() => process.exit(0), DRAIN_MS));
 
   try {
-    const stopTracing = await startTracing(name);
+    const stopTelemetry = await startTelemetry(name, log);
     const nats = await connectToNats(log, {
       name,
       user: process.env["NATS_USER"] ?? name,
       pass: requiredSetting("NATS_PASSWORD"),
       inboxPrefix: serviceInbox(name),
     });
-    const closers: (() => unknown)[] = [stopTracing, () => nats.drain()];
+    const closers: (() => unknown)[] = [stopTelemetry, () => nats.drain()];
     const service = createService(name, nats, log, stop.signal, closers);
 
     const started = await start(service);

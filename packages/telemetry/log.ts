@@ -1,5 +1,9 @@
 import { type Logger, pino } from "pino";
 import { InterlockError } from "#core/errors";
+import { storedText } from "#journal/stored";
+
+/** PostgreSQL's class of errors about a value, whose messages quote it. */
+const DATA_EXCEPTION = /^22[0-9A-Z]{3}$/;
 
 export type Log = Logger;
 
@@ -14,14 +18,34 @@ export function createLog(service: string): Log {
   });
 }
 
+/** A gate that opens once in each period, for a line that an outage would otherwise repeat without end. */
+export function atMostEvery(ms: number): () => boolean {
+  let next = 0;
+  return () => {
+    if (Date.now() < next) return false;
+    next = Date.now() + ms;
+    return true;
+  };
+}
+
 /** Leaves out an error's other properties: a database error, for one, carries the row that failed. */
-function describeError(error: unknown): object {
+export function describeError(error: unknown): object {
   if (!(error instanceof Error)) return { type: typeof error };
+  const { code } = error as { code?: unknown };
+  const quotesInput = error instanceof SyntaxError || (typeof code === "string" && DATA_EXCEPTION.test(code));
   return {
     type: error.name,
-    code: (error as { code?: unknown }).code,
-    message: error.message,
-    stack: error instanceof InterlockError ? undefined : error.stack,
+    code,
+    message: quotesInput ? undefined : storedText(error.message),
+    stack: error instanceof InterlockError ? undefined : framesOf(error),
     cause: error.cause === undefined ? undefined : describeError(error.cause),
   };
+}
+
+/** A stack begins with the message. */
+function framesOf({ stack = "", message }: Error): string | undefined {
+  return stack
+    .replace(message, "")
+    .match(/^ +at .*/gm)
+    ?.join("\n");
 }

@@ -6,6 +6,7 @@ import { openDatabase } from "#runtime/database";
 import type { Service } from "#runtime/service";
 import { startAnnouncing } from "./announcer.ts";
 import { Desk } from "./desk.ts";
+import { watchApprovals } from "./gauges.ts";
 import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "./groups.ts";
 import { listApprovals } from "./list.ts";
 import { sweep } from "./sweep.ts";
@@ -24,6 +25,7 @@ export async function startApprovals(service: Service): Promise<void> {
   const waiters = new Waiters(service);
   const desk = new Desk(database, ledgerOf, waiters);
   await startAnnouncing(service, await openDatabase(service, ANNOUNCING_CONNECTIONS), waiters);
+  watchApprovals(database);
   service.every(SWEEP_MS, "expire and escalate approvals", () => sweep(database, ledgerOf, service.stopping));
 
   serve.public(method.listApprovals, (request, { caller }) => listApprovals(database, request, caller));

@@ -13,7 +13,7 @@ import type { Service } from "#runtime/service";
 import { startMessageSpans } from "#telemetry/tracing";
 import type { Result } from "./job.ts";
 import type { Lanes } from "./lanes.ts";
-import { spanAttributes } from "./observe.ts";
+import { Observer } from "./observe.ts";
 
 const { decideMany, explain } = DecisionService.method;
 const DECIDE_MANY = methodSubject(decideMany);
@@ -23,15 +23,20 @@ interface Arrival {
   subject: string;
   bytes: number;
   traceparent: string | undefined;
+  /** It has not passed the gateway, which samples what it takes in. */
+  entry: boolean;
   explains: boolean;
   read: () => Action;
   reply: (result: Result) => void;
 }
 
 /** The ways in: a platform on NATS, and the gateway. `secretOf` gives the key of an organisation's digests. */
-export function serveDecisions({ serve, log }: Service, lanes: Lanes, secretOf: (org: string) => string): void {
-  const submit = ({ caller, subject, bytes, traceparent, explains, read, reply }: Arrival): void => {
-    const spans = startMessageSpans(subject, traceparent === undefined ? [] : [traceparent], true);
+export function serveDecisions(service: Service, lanes: Lanes, secretOf: (org: string) => string): void {
+  const { serve, log } = service;
+  const observer = new Observer(service);
+  const submit = ({ caller, subject, bytes, traceparent, entry, explains, read, reply }: Arrival): void => {
+    const spans = startMessageSpans(subject, traceparent === undefined ? [] : [traceparent], entry);
+    const clock = observer.clock();
     let request: Request | undefined;
     lanes.of(caller.org).add({
       bytes,
@@ -40,9 +45,7 @@ export function serveDecisions({ serve, log }: Service, lanes: Lanes, secretOf: 
       explains,
       admit: () => (request = admit(read(), caller, secretOf(caller.org))),
       finish: (result) => {
-        const error = result instanceof InterlockError ? result : undefined;
-        if (error?.code === "internal") log.error({ err: error }, "could not decide an action");
-        if (spans.traces.length > 0) spans.end(error?.code, spanAttributes(request, result));
+        observer.finished(caller.org, spans, clock, request, result);
         try {
           reply(result);
         } catch (cause) {
@@ -59,6 +62,7 @@ export function serveDecisions({ serve, log }: Service, lanes: Lanes, secretOf: 
       subject: message.subject,
       bytes: message.data.length,
       traceparent: header(message, TRACEPARENT),
+      entry: true,
       explains: false,
       read: () => decodeRequest(ActionSchema, message.data, encoding),
       reply: (result) => respond(message, result, encoding),
@@ -76,6 +80,7 @@ export function serveDecisions({ serve, log }: Service, lanes: Lanes, secretOf: 
           subject: methodSubject(explain),
           bytes: action.params?.length ?? 0,
           traceparent: traces[0],
+          entry: false,
           explains: true,
           read: () => action,
           reply: (result) => (result instanceof InterlockError ? reject(result) : resolve(result as Explanation)),
@@ -105,6 +110,7 @@ function answerAll(
         subject: DECIDE_MANY,
         bytes: body.length,
         traceparent: actions.traceparents[index],
+        entry: false,
         explains: false,
         read: () => decodeRequest(ActionSchema, body, "json"),
         reply: (result) => {

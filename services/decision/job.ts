@@ -40,5 +40,5 @@ export function waitedTooLong(): InterlockError {
 export function sampledTraces(jobs: readonly { job: Job }[]): Traces {
   const traces: string[] = [];
   for (const { job } of jobs) for (const trace of job.traces) if (isSampled(trace)) traces.push(trace);
-  return traces;
+  return traces.length === 0 ? traces : Object.assign(traces, { batchSize: jobs.length });
 }

@@ -6,6 +6,7 @@ import { Ledger } from "#journal/ledger";
 import { attempt, deliver, learnEarlier } from "./attempt.ts";
 import { type AdmittedJob, Witnesses } from "./evidence.ts";
 import { type Job, PATIENCE_MS, type ReadyJob, type Result, sampledTraces, waitedTooLong } from "./job.ts";
+import { timeRules } from "./observe.ts";
 import { RulesCopy } from "./rules.ts";
 
 const KIB = 1024;
@@ -131,7 +132,7 @@ export class Lane {
         continue;
       }
 
-      const made = attempt(batch, { rulebook: this.rules.rulebook, state, now });
+      const made = timeRules(() => attempt(batch, { rulebook: this.rules.rulebook, state, now }));
       const columns = packEntries(made.entries);
       const tooLong = made.jobs.length > 1 && columns.reduce((sum, column) => sum + column.length, 0) > COMMIT_LENGTH;
       const deferred = tooLong ? batch.slice(made.jobs.length >> 1) : made.deferred;

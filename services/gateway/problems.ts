@@ -6,6 +6,7 @@ import { writeJson } from "#api/write-json";
 import { ERROR_CODES, InterlockError, toInterlockError } from "#core/errors";
 import { FailureSchema } from "#proto/common";
 import type { Log } from "#telemetry/log";
+import { traceFieldsOf } from "#telemetry/tracing";
 
 const JSON_TYPE = "application/json; charset=utf-8";
 
@@ -24,7 +25,10 @@ export function answerErrors(app: FastifyInstance, log: Log): void {
   });
   app.setErrorHandler((thrown, request, reply) => {
     if (!(thrown instanceof InterlockError) && translate(thrown).code === "internal") {
-      log.error({ err: thrown, route: request.routeOptions.url }, "a request failed");
+      log.error(
+        { ...traceFieldsOf(request.traces ?? []), err: thrown, route: request.routeOptions.url },
+        "a request failed",
+      );
     }
     // Closing on a client that is still sending resets the connection, and the client may never read the answer.
     reply.removeHeader("connection");

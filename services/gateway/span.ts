@@ -3,8 +3,6 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import type { HttpBinding } from "#api/http";
 import { startSpans, type Traces } from "#telemetry/tracing";
 
-const TRACEPARENT_LENGTH = 55;
-
 /**
  * For one route: starts the gateway's span, which ends with the response, and returns the parent for the services'
  * spans. The span names the route and never the path, which holds the caller's values.
@@ -13,9 +11,9 @@ export function spanStarter({ verb, path }: HttpBinding): (request: FastifyReque
   const name = `${verb} ${path}`;
   const options = { kind: SpanKind.SERVER, attributes: { "http.request.method": verb, "http.route": path } };
   return ({ headers: { traceparent } }, reply) => {
-    const parents = typeof traceparent === "string" && traceparent.length === TRACEPARENT_LENGTH ? [traceparent] : [];
+    const parents = typeof traceparent === "string" ? [traceparent] : [];
     const spans = startSpans(name, options, parents, true);
-    if (spans.traces.length > 0) {
+    if (spans.recording) {
       reply.raw.on("close", () => {
         const status = reply.statusCode;
         if (!reply.sent) spans.end("disconnected");

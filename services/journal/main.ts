@@ -6,6 +6,7 @@ import { findCharges } from "./charges.ts";
 import { commit } from "./commit.ts";
 import { readEvents, readHeads } from "./events.ts";
 import { deleteExpiredState } from "./expiry.ts";
+import { watchJournal } from "./gauges.ts";
 import { Relay } from "./relay.ts";
 
 const COMMIT_CONNECTIONS = 8;
@@ -16,6 +17,7 @@ await runService("journal", async (service) => {
   const commits = await openDatabase(service, COMMIT_CONNECTIONS);
   const database = await openDatabase(service);
   const relay = new Relay(service, database);
+  watchJournal(database);
 
   serve.internal(JournalService.method.commit, async (request) => {
     const response = await commit(commits, request);

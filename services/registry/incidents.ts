@@ -11,7 +11,7 @@ import type { Event, Follower } from "#journal/follower";
 import { TOPICS } from "#journal/record";
 import { type Incident, type IncidentQuery, IncidentSchema } from "#proto/incident";
 import type { Service } from "#runtime/service";
-import { startMessageSpans, tracesOfRecord } from "#telemetry/tracing";
+import { startSendSpans, tracesOfRecord } from "#telemetry/tracing";
 
 const ID = /^[1-9]\d{0,14}$/;
 
@@ -74,7 +74,7 @@ export class Incidents {
 
 async function take(service: Service, sql: Sql, org: string, event: Event, turn: Turn): Promise<void> {
   const subject = publicSubject(org, `agents.${turn.kind}`);
-  const spans = startMessageSpans(subject, tracesOfRecord(event.record));
+  const spans = startSendSpans(subject, tracesOfRecord(event.record));
   try {
     const announced = headers();
     for (const trace of spans.traces) announced.set(TRACEPARENT, trace);
