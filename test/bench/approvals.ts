@@ -82,6 +82,8 @@ try {
     });
 
   const deciding = async (): Promise<string> => {
+    // Otherwise this times the autovacuum that follows any burst of writes, and not what is pending.
+    await interlock.sql("vacuum analyze");
     const end = Date.now() + SECONDS * 1000;
     return `${await load(platform, "free", () => Date.now() < end)} a second`;
   };
