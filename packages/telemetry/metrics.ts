@@ -19,7 +19,7 @@ export const METRICS = {
 export type MetricName = keyof typeof METRICS;
 
 const BUCKETS_SECONDS = [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
-/** A gauge that takes longer is left out, so that a frozen database does not take the other metrics with it. */
+/** A gauge that takes longer is given up, so that a frozen database does not take the other metrics with it. */
 const GAUGE_MS = 2000;
 
 let meter: Meter | undefined;
@@ -44,7 +44,7 @@ export function counter(name: MetricName, totals: () => Iterable<[number, Attrib
   });
 }
 
-/** `read` runs only when metrics are collected. While it fails or hangs, the gauge has no value. */
+/** `read` runs only when metrics are collected. While it fails or hangs the gauge is NaN, or the SDK would repeat its last value. */
 export function gauge(name: MetricName, read: () => number | Promise<number>, labels: Attributes = {}): void {
   let reading: Promise<number | undefined> | undefined;
   meter?.createObservableGauge(name, optionsOf(name)).addCallback(async (result) => {
@@ -52,6 +52,6 @@ export function gauge(name: MetricName, read: () => number | Promise<number>, la
       .catch(() => undefined)
       .finally(() => (reading = undefined));
     const value = await Promise.race([reading, sleep(GAUGE_MS, undefined, { ref: false })]);
-    if (value !== undefined) result.observe(value, labels);
+    result.observe(value ?? NaN, labels);
   });
 }

@@ -39,8 +39,9 @@ export async function startProviders(service: string, settings: TelemetrySetting
   });
   const without =
     (what: string) =>
-    (error: unknown): undefined =>
-      void log.error({ err: error }, `running without ${what}`);
+    (error: unknown): undefined => {
+      log.error({ err: error }, `running without ${what}`);
+    };
 
   const resource = resourceOf(service);
   const { traces, metrics, prometheus, sampling } = settings;
