@@ -4,6 +4,7 @@ import { AccessService } from "#proto/access";
 import { ApprovalService } from "#proto/approvals";
 import { AgentService } from "#proto/agent";
 import { AgentSessionListService, AgentSessionService } from "#proto/agent_session";
+import { AuditService } from "#proto/audit";
 import type { Caller } from "#proto/common";
 import { CostService } from "#proto/cost";
 import { DecisionService } from "#proto/decision";
@@ -25,6 +26,7 @@ export const PUBLIC_SERVICES: readonly DescService[] = [
   CostService,
   AgentSessionService,
   AgentSessionListService,
+  AuditService,
   AccessService,
 ];
 

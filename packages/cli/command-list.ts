@@ -28,6 +28,7 @@ export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "agents", summary: "register, limit and quarantine agents", load: () => import("./commands/agents.ts") },
   { name: "sessions", summary: "inspect and clear sessions", load: () => import("./commands/sessions.ts") },
   { name: "approvals", summary: "answer held actions; manage groups", load: () => import("./commands/approvals.ts") },
+  { name: "audit", summary: "read, verify and export the journal", load: () => import("./commands/audit.ts") },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
 ];

@@ -49,3 +49,14 @@ export function labelled(text: string, earlier: Record<string, string> = {}): Re
   if (at < 1) throw new InvalidArgumentError("It must be NAME=VALUE.");
   return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
 }
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Reads an option such as `--since 7d`. Anything but an age goes on as it is, for the API to judge. */
+export function timeOrAge(text: string): string {
+  const [, count, unit = ""] = /^(\d{1,5})([a-z]*)$/i.exec(text) ?? [];
+  if (count === undefined) return text;
+  const unitMs = UNIT_MS[unit];
+  if (unitMs === undefined) throw new InvalidArgumentError("An age ends in s, m, h or d.");
+  return new Date(Date.now() - Number(count) * unitMs).toISOString();
+}

@@ -64,7 +64,7 @@ export function hashParams(salt: string, params: string): string {
   return hash("sha256", salt + params);
 }
 
-const SALT_LENGTH = 24;
+export const SALT_LENGTH = 24;
 /** Asking the system for random bytes costs about as much for a few as for thousands. */
 const SALTS_AT_ONCE = 512;
 let salts = "";

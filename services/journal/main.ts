@@ -3,6 +3,7 @@ import { JournalService } from "#proto/journal";
 import { openDatabase } from "#runtime/database";
 import { runService } from "#runtime/service";
 import { findCharges } from "./charges.ts";
+import { startAudit } from "./audit.ts";
 import { commit } from "./commit.ts";
 import { readEvents, readHeads } from "./events.ts";
 import { deleteExpiredState } from "./expiry.ts";
@@ -16,10 +17,12 @@ await runService("journal", async (service) => {
   // Commits have connections of their own, so that no query can hold up a decision.
   const commits = await openDatabase(service, COMMIT_CONNECTIONS);
   const database = await openDatabase(service);
+  const checkpointer = await startAudit(service);
   const relay = new Relay(service, database);
   watchJournal(database);
 
   serve.internal(JournalService.method.commit, async (request) => {
+    checkpointer.refuseIfBehind(request.org);
     const response = await commit(commits, request);
     relay.wake();
     return response;

@@ -5,6 +5,7 @@ import { agent_comments } from "./agent_plain.js";
 import { agent_session_comments } from "./agent_session_plain.js";
 import { decision_comments } from "./decision_plain.js";
 import { approvals_comments } from "./approvals_plain.js";
+import { audit_comments } from "./audit_plain.js";
 import { cost_comments } from "./cost_plain.js";
 import { firewall_comments } from "./firewall_plain.js";
 import { incident_comments } from "./incident_plain.js";
@@ -20,6 +21,7 @@ export const COMMENTS: Record<string, string | undefined> = {
   ...agent_session_comments,
   ...decision_comments,
   ...approvals_comments,
+  ...audit_comments,
   ...cost_comments,
   ...firewall_comments,
   ...incident_comments,

@@ -5,6 +5,7 @@ import type { agent_methods } from "./agent_plain.js";
 import type { agent_session_methods } from "./agent_session_plain.js";
 import type { decision_methods } from "./decision_plain.js";
 import type { approvals_methods } from "./approvals_plain.js";
+import type { audit_methods } from "./audit_plain.js";
 import type { cost_methods } from "./cost_plain.js";
 import type { firewall_methods } from "./firewall_plain.js";
 import type { incident_methods } from "./incident_plain.js";
@@ -19,6 +20,7 @@ export type * from "./agent_plain.js";
 export type * from "./agent_session_plain.js";
 export type * from "./decision_plain.js";
 export type * from "./approvals_plain.js";
+export type * from "./audit_plain.js";
 export type * from "./cost_plain.js";
 export type * from "./firewall_plain.js";
 export type * from "./incident_plain.js";
@@ -33,6 +35,7 @@ export type Methods =
   & agent_session_methods
   & decision_methods
   & approvals_methods
+  & audit_methods
   & cost_methods
   & firewall_methods
   & incident_methods

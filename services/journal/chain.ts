@@ -1,0 +1,54 @@
+import type { Checkpoint } from "#audit/checkpoint";
+import { firstHash, nextHash } from "#audit/link";
+import type { Sql } from "#db/database";
+import { readColumns } from "./columns.ts";
+import type { Range } from "./find.ts";
+
+/** A place in a chain. */
+export type Place = Pick<Checkpoint, "sequence" | "hash">;
+
+const RECORDS_AT_ONCE = 1024;
+
+export function startOf(org: string): Place {
+  return { sequence: 0, hash: firstHash(org) };
+}
+
+export async function readHead(sql: Sql, org: string): Promise<Place> {
+  const [head] = await sql.query<Place>(
+    "select sequence, encode(hash, 'hex') as hash from journal.heads where org = $1",
+    [org],
+  );
+  return head ?? startOf(org);
+}
+
+/** The hash that the database has at each place; empty where it has no record. */
+export async function hashesAt(sql: Sql, org: string, places: readonly { sequence: number }[]): Promise<string[]> {
+  const rows = await sql.query<{ hash: string | null }>(
+    `select case when wanted = 0 then $3 else
+       (select encode(hash, 'hex') from journal.records where org = $1 and sequence = wanted) end as hash
+     from unnest($2::bigint[]) with ordinality w(wanted, place) order by place`,
+    [org, places.map(({ sequence }) => sequence), firstHash(org)],
+  );
+  return rows.map(({ hash }) => hash ?? "");
+}
+
+/** Whether the records lead from one place to the other. Hashes are worked out here: the stored ones prove nothing. */
+export async function leadsTo(sql: Sql, org: string, from: Place, to: Place): Promise<boolean> {
+  let { hash } = from;
+  for (let above = from.sequence; above < to.sequence; above += RECORDS_AT_ONCE) {
+    const through = Math.min(to.sequence, above + RECORDS_AT_ONCE);
+    const { record } = await readColumns(sql, org, { above, through }, ["record"]);
+    if (record.length !== through - above) return false;
+    hash = record.reduce(nextHash, hash);
+  }
+  return from.sequence <= to.sequence && hash === to.hash;
+}
+
+/** The database's copy. */
+export function storedCheckpoints(sql: Sql, org: string, { above, through }: Range): Promise<Checkpoint[]> {
+  return sql.query(
+    `select org, sequence, hash, at, key_id, signature from journal.checkpoints
+     where org = $1 and sequence > $2 and sequence <= $3 order by sequence`,
+    [org, above, through],
+  );
+}
