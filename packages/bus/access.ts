@@ -63,6 +63,7 @@ const SENDS: Record<ServiceName, (DescMethod | string)[]> = {
   policy: [commit, RULES_CHANGED],
   gateway: [
     authenticate,
+    AccessService.method.redeemSignInCode,
     DecisionService.method.decideMany,
     FirewallService.method.scanBatch,
     getHeads,

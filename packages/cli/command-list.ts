@@ -19,6 +19,8 @@ interface Bare extends Named {
 export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "up", summary: "run Interlock on this machine", load: () => import("./commands/up.ts") },
   { name: "status", summary: "list the processes of `up`", load: () => import("./commands/status.ts") },
+  { name: "console", summary: "print a sign-in link to the console", load: () => import("./commands/console.ts") },
+  { name: "demo", summary: "send a minute of example traffic", load: () => import("./commands/demo.ts") },
   { name: "serve", summary: "run one service", load: () => import("./commands/serve.ts") },
   { name: "configure", summary: "write NATS configuration and secrets", load: () => import("./commands/configure.ts") },
   { name: "decide", summary: "decide one action", load: () => import("./commands/decide.ts") },

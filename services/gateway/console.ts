@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fastifyStatic } from "@fastify/static";
 import type { FastifyInstance } from "fastify";
@@ -26,15 +25,14 @@ const PAGE_HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-/** Serves the console's files at `/`, if they were built. */
+/** Serves the console's files at `/`. */
 export function serveConsole(app: FastifyInstance, root: string = CONSOLE_FOLDER): void {
-  if (!existsSync(root)) return;
   app.register((scope, _options, done) => {
     scope.addHook("onRequest", (_request, reply, next) => {
       reply.headers(PAGE_HEADERS);
       next();
     });
-    scope.register(fastifyStatic, { root, dotfiles: "ignore" });
+    scope.register(fastifyStatic, { root, dotfiles: "ignore", suppressWarning: true });
     done();
   });
 }

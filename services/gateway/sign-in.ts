@@ -4,6 +4,7 @@ import { validate } from "#api/validate";
 import { writeJson } from "#api/write-json";
 import { decodeText } from "#bus/wire";
 import { InterlockError } from "#core/errors";
+import { AccessService } from "#proto/access";
 import { CallerSchema } from "#proto/common";
 import { type SignIn, SignInSchema } from "#proto/session";
 import type { Service } from "#runtime/service";
@@ -21,7 +22,7 @@ export function serveSignIn(app: FastifyInstance, service: Service, sessions: Se
     refuseOtherPages(request);
     const signIn = readJson(SignInSchema, decodeText(bodyOf(request)));
     validate(SignInSchema, signIn);
-    const key = keyOf(signIn);
+    const key = await keyOf(signIn, service);
     const caller = await service.authenticator.authenticate(key);
     sessions.begin(reply, key);
     sendJson(reply, 200, writeJson(CallerSchema, caller));
@@ -34,8 +35,8 @@ export function serveSignIn(app: FastifyInstance, service: Service, sessions: Se
   });
 }
 
-function keyOf({ key, code }: SignIn): string {
+async function keyOf({ key, code }: SignIn, { bus }: Service): Promise<string> {
   if ((key === undefined) === (code === undefined)) throw new InterlockError("invalid", "send either key or code");
   if (key !== undefined) return key.trim();
-  throw new InterlockError("unauthenticated", "code: the registry has issued no such sign-in code");
+  return (await bus.call(AccessService.method.redeemSignInCode, { code })).key;
 }

@@ -58,20 +58,22 @@ export function listInForce(
   sql: Sql,
   org: string,
   kind: Kind,
-  request: Partial<Pick<InForceRequest, "limit" | "after" | "at">>,
+  request: Partial<Omit<InForceRequest, "$typeName">>,
 ): Promise<Page<Listed>> {
-  const { limit, after = "", at } = request;
-  const current = `select ${LISTED} from policy.versions
-    where org = $1 and kind = $2 and id > $3 and latest and not removed order by id limit $4`;
-  const past = `select * from (
-      select distinct on (id) ${LISTED} from policy.versions
-      where org = $1 and kind = $2 and id > $3 and saved_at <= $5 order by id, revision desc
-    ) last where not removed order by id limit $4`;
-  return boundedPage(limit, (count) =>
+  const { limit, after, at, mode, search } = request;
+  const [beyond, order] = request.order === "desc" ? ["<", "desc"] : [">", "asc"];
+  const range = `from policy.versions where org = $1 and kind = $2 and ($3::text is null or id ${beyond} $3)`;
+  const inForce =
     at === undefined
-      ? sql.query<Listed>(current, [org, kind, after, count])
-      : sql.query<Listed>(past, [org, kind, after, count, new Date(at)]),
-  );
+      ? `select ${LISTED} ${range} and latest`
+      : `select distinct on (id) ${LISTED} ${range} and saved_at <= $7 order by id ${order}, revision desc`;
+  // A rule's source is JSON, where quotes are escaped. It is searched as text: PostgreSQL's JSON refuses some strings.
+  const query = `select * from (${inForce}) listed
+    where not removed and ($5::text is null or summary ->> 'mode' = $5)
+      and ($6::text is null or strpos(lower(concat_ws(' ', id, summary ->> 'name', replace(source, '\\"', '"'))), lower($6)) > 0)
+    order by id ${order} limit $4`;
+  const time = at === undefined ? [] : [new Date(at)];
+  return boundedPage(limit, (count) => sql.query<Listed>(query, [org, kind, after, count, mode, search, ...time]));
 }
 
 export async function listVersions(

@@ -9,6 +9,7 @@ import { answerCallouts } from "./callout.ts";
 import { Evictor } from "./evictor.ts";
 import { createKey, findCaller, getKey, listKeys, revokeKey } from "./keys.ts";
 import { bootstrap, createOrg, getOrg, listOrgs } from "./orgs.ts";
+import { createSignInCode, redeemSignInCode } from "./sign-in-codes.ts";
 
 /** Serves organisations and keys, and decides who may connect to NATS. */
 export async function startAccess(service: Service, database: Database): Promise<void> {
@@ -41,6 +42,8 @@ export async function startAccess(service: Service, database: Database): Promise
     return caller;
   });
   serve.public(method.getCaller, (_, { caller }) => caller);
+  serve.public(method.createSignInCode, ({ key }, { caller }) => createSignInCode(database, key, caller));
+  serve.internal(method.redeemSignInCode, ({ code }) => redeemSignInCode(database, code));
   serve.public(method.createKey, (spec, context) => createKey(database, spec, context));
   serve.public(method.listKeys, (request, { caller }) => listKeys(database, caller.org, request));
   serve.public(method.getKey, ({ id }, { caller }) => getKey(database, caller.org, id));

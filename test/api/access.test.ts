@@ -19,6 +19,7 @@ const ROUTES = {
   "POST /v1/policies/checks": ["viewer"],
   "GET /v1/approval-subjects": ["approver"],
   "GET /v1/me": ["platform", "agent", "approver", "viewer"],
+  "POST /v1/console/codes": ["approver", "viewer"],
   "GET /v1/keys": [],
   "GET /v1/keys/{id}": [],
   "GET /v1/approvals": ["approver", "viewer"],

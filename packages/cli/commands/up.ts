@@ -7,6 +7,7 @@ import { type Baseline, BASELINES } from "#deploy/local/baseline";
 import { type Connection, launch, type LaunchOptions } from "#deploy/local/launch";
 import { labelled, wholeNumber } from "../input.ts";
 import { printLine } from "../output.ts";
+import { signInLink } from "../sign-in-link.ts";
 import { details } from "../table.ts";
 import { visible } from "../terminal.ts";
 
@@ -51,13 +52,16 @@ async function run({ dataDir, replicas = {}, ...options }: UpOptions): Promise<v
   });
   if (interlock === undefined) return;
 
-  printLine(welcome(interlock.connection, resolve(dataDir)));
+  const { url, admin_key: key } = interlock.connection;
+  // A link is a convenience: Interlock runs on without one, as when the first admin key has been revoked.
+  const link = await signInLink({ url, key }).catch(() => undefined);
+  printLine(welcome(interlock.connection, link?.url ?? url, resolve(dataDir)));
   await stopped;
   await interlock.stop();
   printLine("Interlock has stopped.");
 }
 
-function welcome({ url, nats_url }: Connection, folder: string): string {
+function welcome({ url, nats_url }: Connection, link: string, folder: string): string {
   const isDefault = process.env["INTERLOCK_DATA_DIR"] === undefined && folder === defaultDataFolder();
   const setting = isDefault ? "" : `INTERLOCK_DATA_DIR='${folder.replaceAll("'", String.raw`'\''`)}' `;
   // Under npm, the command is not on the PATH of the user's own shell.
@@ -65,8 +69,10 @@ function welcome({ url, nats_url }: Connection, folder: string): string {
   return [
     "Interlock is ready.",
     details({ "HTTP and console": url, NATS: nats_url, "Admin key": `in ${join(folder, "connection.json")}` }),
+    `Sign in to the console (the link works once; \`${command} console\` prints another):`,
+    `  ${link}`,
     "Try it from another terminal:",
-    `  ${setting}${command} decide --agent demo --tool Bash --params '{"command": "terraform destroy"}'`,
+    `  ${setting}${command} decide --agent demo --tool Bash --params '{"command": "terraform destroy"}'\n  ${setting}${command} demo`,
     "Ctrl-C stops it.",
   ].join("\n\n");
 }

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/access.proto.
  */
 export const file_interlock_v1_access: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvYWNjZXNzLnByb3RvEgxpbnRlcmxvY2sudjEiIgoTQXV0aGVudGljYXRlUmVxdWVzdBILCgNrZXkYASABKAki5QEKB0tleVNwZWMSPgoEcm9sZRgBIAEoCUIwwvMYLAgBEgVhZG1pbhIIcGxhdGZvcm0SBWFnZW50EghhcHByb3ZlchIGdmlld2VyEh0KBG5hbWUYAiABKAlCCsLzGAYiBG5hbWVIAIgBARIeCgVhZ2VudBgDIAEoCUIKwvMYBiIEbmFtZUgBiAEBEh8KBWVtYWlsGAQgASgJQgvC8xgHIgVlbWFpbEgCiAEBEh0KBmdyb3VwcxgFIAMoCUINwvMYCSIFdG9rZW5AZEIHCgVfbmFtZUIICgZfYWdlbnRCCAoGX2VtYWlsIvMBCgNLZXkSCgoCaWQYASABKAkSEAoDa2V5GAIgASgJSACIAQESFAoMaW5ib3hfcHJlZml4GAMgASgJEgwKBHJvbGUYBCABKAkSEQoEbmFtZRgFIAEoCUgBiAEBEhIKBWFnZW50GAYgASgJSAKIAQESEgoFZW1haWwYByABKAlIA4gBARIOCgZncm91cHMYCCADKAkSEgoKY3JlYXRlZF9hdBgJIAEoCRIXCgpyZXZva2VkX2F0GAogASgJSASIAQFCBgoEX2tleUIHCgVfbmFtZUIICgZfYWdlbnRCCAoGX2VtYWlsQg0KC19yZXZva2VkX2F0IjwKB0tleUxpc3QSHwoEZGF0YRgBIAMoCzIRLmludGVybG9jay52MS5LZXkSEAoIaGFzX21vcmUYAiABKAgiKAoHT3JnTmFtZRIdCgRuYW1lGAEgASgJQg/C8xgLCAEiBXRva2VuKEAiTQoDT3JnEgwKBG5hbWUYASABKAkSFgoJYWRtaW5fa2V5GAIgASgJSACIAQESEgoKY3JlYXRlZF9hdBgDIAEoCUIMCgpfYWRtaW5fa2V5IjwKB09yZ0xpc3QSHwoEZGF0YRgBIAMoCzIRLmludGVybG9jay52MS5PcmcSEAoIaGFzX21vcmUYAiABKAgymAYKDUFjY2Vzc1NlcnZpY2USRwoMQXV0aGVudGljYXRlEiEuaW50ZXJsb2NrLnYxLkF1dGhlbnRpY2F0ZVJlcXVlc3QaFC5pbnRlcmxvY2sudjEuQ2FsbGVyEmsKCUdldENhbGxlchITLmludGVybG9jay52MS5FbXB0eRoULmludGVybG9jay52MS5DYWxsZXIiM8LzGC8KCkdFVCAvdjEvbWUSCHBsYXRmb3JtEgVhZ2VudBIIYXBwcm92ZXISBnZpZXdlchJNCglDcmVhdGVLZXkSFS5pbnRlcmxvY2sudjEuS2V5U3BlYxoRLmludGVybG9jay52MS5LZXkiFsLzGBIKDVBPU1QgL3YxL2tleXMYyQESUAoITGlzdEtleXMSGS5pbnRlcmxvY2sudjEuTGlzdFJlcXVlc3QaFS5pbnRlcmxvY2sudjEuS2V5TGlzdCISwvMYDgoMR0VUIC92MS9rZXlzEk0KBkdldEtleRIXLmludGVybG9jay52MS5JZFJlcXVlc3QaES5pbnRlcmxvY2sudjEuS2V5IhfC8xgTChFHRVQgL3YxL2tleXMve2lkfRJTCglSZXZva2VLZXkSFy5pbnRlcmxvY2sudjEuSWRSZXF1ZXN0GhEuaW50ZXJsb2NrLnYxLktleSIawvMYFgoUREVMRVRFIC92MS9rZXlzL3tpZH0STQoJQ3JlYXRlT3JnEhUuaW50ZXJsb2NrLnYxLk9yZ05hbWUaES5pbnRlcmxvY2sudjEuT3JnIhbC8xgSCg1QT1NUIC92MS9vcmdzGMkBElgKCExpc3RPcmdzEhkuaW50ZXJsb2NrLnYxLkxpc3RSZXF1ZXN0GhUuaW50ZXJsb2NrLnYxLk9yZ0xpc3QiGsLzGBYKDEdFVCAvdjEvb3JncxIGdmlld2VyElUKBkdldE9yZxIVLmludGVybG9jay52MS5PcmdOYW1lGhEuaW50ZXJsb2NrLnYxLk9yZyIhwvMYHQoTR0VUIC92MS9vcmdzL3tuYW1lfRIGdmlld2VyGgzC8xgIcmVnaXN0cnliBnByb3RvMw", [file_interlock_v1_common, file_interlock_v1_options]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvYWNjZXNzLnByb3RvEgxpbnRlcmxvY2sudjEiIgoTQXV0aGVudGljYXRlUmVxdWVzdBILCgNrZXkYASABKAkiHQoGT3duS2V5EhMKA2tleRgBIAEoCUIGwvMYAggBIi4KClNpZ25JbkNvZGUSDAoEY29kZRgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgJIuUBCgdLZXlTcGVjEj4KBHJvbGUYASABKAlCMMLzGCwIARIFYWRtaW4SCHBsYXRmb3JtEgVhZ2VudBIIYXBwcm92ZXISBnZpZXdlchIdCgRuYW1lGAIgASgJQgrC8xgGIgRuYW1lSACIAQESHgoFYWdlbnQYAyABKAlCCsLzGAYiBG5hbWVIAYgBARIfCgVlbWFpbBgEIAEoCUILwvMYByIFZW1haWxIAogBARIdCgZncm91cHMYBSADKAlCDcLzGAkiBXRva2VuQGRCBwoFX25hbWVCCAoGX2FnZW50QggKBl9lbWFpbCLzAQoDS2V5EgoKAmlkGAEgASgJEhAKA2tleRgCIAEoCUgAiAEBEhQKDGluYm94X3ByZWZpeBgDIAEoCRIMCgRyb2xlGAQgASgJEhEKBG5hbWUYBSABKAlIAYgBARISCgVhZ2VudBgGIAEoCUgCiAEBEhIKBWVtYWlsGAcgASgJSAOIAQESDgoGZ3JvdXBzGAggAygJEhIKCmNyZWF0ZWRfYXQYCSABKAkSFwoKcmV2b2tlZF9hdBgKIAEoCUgEiAEBQgYKBF9rZXlCBwoFX25hbWVCCAoGX2FnZW50QggKBl9lbWFpbEINCgtfcmV2b2tlZF9hdCI8CgdLZXlMaXN0Eh8KBGRhdGEYASADKAsyES5pbnRlcmxvY2sudjEuS2V5EhAKCGhhc19tb3JlGAIgASgIIigKB09yZ05hbWUSHQoEbmFtZRgBIAEoCUIPwvMYCwgBIgV0b2tlbihAIk0KA09yZxIMCgRuYW1lGAEgASgJEhYKCWFkbWluX2tleRgCIAEoCUgAiAEBEhIKCmNyZWF0ZWRfYXQYAyABKAlCDAoKX2FkbWluX2tleSI8CgdPcmdMaXN0Eh8KBGRhdGEYASADKAsyES5pbnRlcmxvY2sudjEuT3JnEhAKCGhhc19tb3JlGAIgASgIMtMHCg1BY2Nlc3NTZXJ2aWNlEkcKDEF1dGhlbnRpY2F0ZRIhLmludGVybG9jay52MS5BdXRoZW50aWNhdGVSZXF1ZXN0GhQuaW50ZXJsb2NrLnYxLkNhbGxlchJrCglHZXRDYWxsZXISEy5pbnRlcmxvY2sudjEuRW1wdHkaFC5pbnRlcmxvY2sudjEuQ2FsbGVyIjPC8xgvCgpHRVQgL3YxL21lEghwbGF0Zm9ybRIFYWdlbnQSCGFwcHJvdmVyEgZ2aWV3ZXISdQoQQ3JlYXRlU2lnbkluQ29kZRIULmludGVybG9jay52MS5Pd25LZXkaGC5pbnRlcmxvY2sudjEuU2lnbkluQ29kZSIxwvMYLQoWUE9TVCAvdjEvY29uc29sZS9jb2RlcxIIYXBwcm92ZXISBnZpZXdlchjJARJCChBSZWRlZW1TaWduSW5Db2RlEhguaW50ZXJsb2NrLnYxLlNpZ25JbkNvZGUaFC5pbnRlcmxvY2sudjEuT3duS2V5Ek0KCUNyZWF0ZUtleRIVLmludGVybG9jay52MS5LZXlTcGVjGhEuaW50ZXJsb2NrLnYxLktleSIWwvMYEgoNUE9TVCAvdjEva2V5cxjJARJQCghMaXN0S2V5cxIZLmludGVybG9jay52MS5MaXN0UmVxdWVzdBoVLmludGVybG9jay52MS5LZXlMaXN0IhLC8xgOCgxHRVQgL3YxL2tleXMSTQoGR2V0S2V5EhcuaW50ZXJsb2NrLnYxLklkUmVxdWVzdBoRLmludGVybG9jay52MS5LZXkiF8LzGBMKEUdFVCAvdjEva2V5cy97aWR9ElMKCVJldm9rZUtleRIXLmludGVybG9jay52MS5JZFJlcXVlc3QaES5pbnRlcmxvY2sudjEuS2V5IhrC8xgWChRERUxFVEUgL3YxL2tleXMve2lkfRJNCglDcmVhdGVPcmcSFS5pbnRlcmxvY2sudjEuT3JnTmFtZRoRLmludGVybG9jay52MS5PcmciFsLzGBIKDVBPU1QgL3YxL29yZ3MYyQESWAoITGlzdE9yZ3MSGS5pbnRlcmxvY2sudjEuTGlzdFJlcXVlc3QaFS5pbnRlcmxvY2sudjEuT3JnTGlzdCIawvMYFgoMR0VUIC92MS9vcmdzEgZ2aWV3ZXISVQoGR2V0T3JnEhUuaW50ZXJsb2NrLnYxLk9yZ05hbWUaES5pbnRlcmxvY2sudjEuT3JnIiHC8xgdChNHRVQgL3YxL29yZ3Mve25hbWV9EgZ2aWV3ZXIaDMLzGAhyZWdpc3RyeWIGcHJvdG8z", [file_interlock_v1_common, file_interlock_v1_options]);
 
 /**
  * @generated from message interlock.v1.AuthenticateRequest
@@ -31,6 +31,47 @@ export type AuthenticateRequest = Message<"interlock.v1.AuthenticateRequest"> & 
  */
 export const AuthenticateRequestSchema: GenMessage<AuthenticateRequest> = /*@__PURE__*/
   messageDesc(file_interlock_v1_access, 0);
+
+/**
+ * @generated from message interlock.v1.OwnKey
+ */
+export type OwnKey = Message<"interlock.v1.OwnKey"> & {
+  /**
+   * The key that makes this call. The registry has only its hash, and a session needs the key itself.
+   *
+   * @generated from field: string key = 1;
+   */
+  key: string;
+};
+
+/**
+ * Describes the message interlock.v1.OwnKey.
+ * Use `create(OwnKeySchema)` to create a new message.
+ */
+export const OwnKeySchema: GenMessage<OwnKey> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_access, 1);
+
+/**
+ * @generated from message interlock.v1.SignInCode
+ */
+export type SignInCode = Message<"interlock.v1.SignInCode"> & {
+  /**
+   * @generated from field: string code = 1;
+   */
+  code: string;
+
+  /**
+   * @generated from field: string expires_at = 2;
+   */
+  expiresAt: string;
+};
+
+/**
+ * Describes the message interlock.v1.SignInCode.
+ * Use `create(SignInCodeSchema)` to create a new message.
+ */
+export const SignInCodeSchema: GenMessage<SignInCode> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_access, 2);
 
 /**
  * @generated from message interlock.v1.KeySpec
@@ -73,7 +114,7 @@ export type KeySpec = Message<"interlock.v1.KeySpec"> & {
  * Use `create(KeySpecSchema)` to create a new message.
  */
 export const KeySpecSchema: GenMessage<KeySpec> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 1);
+  messageDesc(file_interlock_v1_access, 3);
 
 /**
  * @generated from message interlock.v1.Key
@@ -139,7 +180,7 @@ export type Key = Message<"interlock.v1.Key"> & {
  * Use `create(KeySchema)` to create a new message.
  */
 export const KeySchema: GenMessage<Key> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 2);
+  messageDesc(file_interlock_v1_access, 4);
 
 /**
  * @generated from message interlock.v1.KeyList
@@ -161,7 +202,7 @@ export type KeyList = Message<"interlock.v1.KeyList"> & {
  * Use `create(KeyListSchema)` to create a new message.
  */
 export const KeyListSchema: GenMessage<KeyList> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 3);
+  messageDesc(file_interlock_v1_access, 5);
 
 /**
  * @generated from message interlock.v1.OrgName
@@ -178,7 +219,7 @@ export type OrgName = Message<"interlock.v1.OrgName"> & {
  * Use `create(OrgNameSchema)` to create a new message.
  */
 export const OrgNameSchema: GenMessage<OrgName> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 4);
+  messageDesc(file_interlock_v1_access, 6);
 
 /**
  * @generated from message interlock.v1.Org
@@ -207,7 +248,7 @@ export type Org = Message<"interlock.v1.Org"> & {
  * Use `create(OrgSchema)` to create a new message.
  */
 export const OrgSchema: GenMessage<Org> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 5);
+  messageDesc(file_interlock_v1_access, 7);
 
 /**
  * @generated from message interlock.v1.OrgList
@@ -229,7 +270,7 @@ export type OrgList = Message<"interlock.v1.OrgList"> & {
  * Use `create(OrgListSchema)` to create a new message.
  */
 export const OrgListSchema: GenMessage<OrgList> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_access, 6);
+  messageDesc(file_interlock_v1_access, 8);
 
 /**
  * @generated from service interlock.v1.AccessService
@@ -254,6 +295,26 @@ export const AccessService: GenService<{
     methodKind: "unary";
     input: typeof EmptySchema;
     output: typeof CallerSchema;
+  },
+  /**
+   * Makes a code that signs one browser in with the caller's key, at `/#/sign-in/CODE`. It works once, for an hour.
+   *
+   * @generated from rpc interlock.v1.AccessService.CreateSignInCode
+   */
+  createSignInCode: {
+    methodKind: "unary";
+    input: typeof OwnKeySchema;
+    output: typeof SignInCodeSchema;
+  },
+  /**
+   * Uses a code up. Fails with `unauthenticated` for one that is unknown, used or expired.
+   *
+   * @generated from rpc interlock.v1.AccessService.RedeemSignInCode
+   */
+  redeemSignInCode: {
+    methodKind: "unary";
+    input: typeof SignInCodeSchema;
+    output: typeof OwnKeySchema;
   },
   /**
    * Makes a key. Its secret is shown this once.

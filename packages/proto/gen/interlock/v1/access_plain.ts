@@ -51,9 +51,21 @@ export interface OrgNameInput {
   name: string;
 }
 
+export interface OwnKeyInput {
+  /** The key that makes this call. The registry has only its hash, and a session needs the key itself. */
+  key: string;
+}
+
+export interface SignInCode {
+  code: string;
+  expiresAt: string;
+}
+
 export interface access_methods {
   /** Says whose key this is. */
   getCaller: { input: EmptyInput; output: Caller };
+  /** Makes a code that signs one browser in with the caller's key, at `/#/sign-in/CODE`. It works once, for an hour. */
+  createSignInCode: { input: OwnKeyInput; output: SignInCode };
   /** Makes a key. Its secret is shown this once. */
   createKey: { input: KeySpecInput; output: Key };
   /** Lists the keys that are not revoked. */
@@ -72,6 +84,7 @@ export interface access_methods {
 
 export const access_comments = {
   "rpc interlock.v1.AccessService.GetCaller": "Says whose key this is.",
+  "rpc interlock.v1.AccessService.CreateSignInCode": "Makes a code that signs one browser in with the caller's key, at `/#/sign-in/CODE`. It works once, for an hour.",
   "rpc interlock.v1.AccessService.CreateKey": "Makes a key. Its secret is shown this once.",
   "rpc interlock.v1.AccessService.ListKeys": "Lists the keys that are not revoked.",
   "rpc interlock.v1.AccessService.GetKey": "Reads a key, without its secret.",
@@ -85,4 +98,5 @@ export const access_comments = {
   "field interlock.v1.KeySpec.email": "The person who holds the key.",
   "field interlock.v1.KeySpec.groups": "The ids of the approval groups that a bot answers in.",
   "field interlock.v1.Org.admin_key": "Only in the answer that makes the organisation.",
+  "field interlock.v1.OwnKey.key": "The key that makes this call. The registry has only its hash, and a session needs the key itself.",
 };

@@ -20,6 +20,11 @@ export interface InForceRequestInput {
   after?: string | undefined;
   /** Left out, now. */
   at?: string | undefined;
+  /** By id, `asc` by default. For rules, `desc` is newest first. */
+  order?: "asc" | "desc" | undefined;
+  mode?: "active" | "observe" | undefined;
+  /** Only those with this text in their id or name, or anywhere in a rule, whatever its case. */
+  search?: string | undefined;
 }
 
 export interface Policy {
@@ -163,6 +168,8 @@ export const rules_comments = {
   "field interlock.v1.AppliedPolicy.in_force": "The organisation's policies in force now, the first thousand by id.",
   "field interlock.v1.InForceRequest.after": "The id of the last item of the page before.",
   "field interlock.v1.InForceRequest.at": "Left out, now.",
+  "field interlock.v1.InForceRequest.order": "By id, `asc` by default. For rules, `desc` is newest first.",
+  "field interlock.v1.InForceRequest.search": "Only those with this text in their id or name, or anywhere in a rule, whatever its case.",
   "field interlock.v1.Policy.revision": "Counts this policy's versions from 1.",
   "field interlock.v1.Policy.default_decision": "The verdict when none of its rules matches.",
   "field interlock.v1.Policy.scoped": "Whether a `scope` confines it.",
