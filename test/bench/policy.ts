@@ -4,9 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "#core/package-root";
 import type { Variables } from "#core/variables";
+import { letsThrough } from "#core/vocabulary";
 import { judge } from "#engine/judge";
 import { readParams } from "#engine/request";
 import { compilePolicy } from "#engine/rulebook";
+import { Simulator } from "#engine/simulator";
 import { ActionVariable } from "#engine/variables";
 import type { JsonObject } from "#json/value";
 import { readPolicy } from "#policy/read";
@@ -19,7 +21,8 @@ interface Call {
 }
 
 const read = (...path: string[]): string => readFileSync(join(PACKAGE_ROOT, "policies", ...path), "utf8");
-const recommended = [compilePolicy(readPolicy(read("recommended.yaml")).policy)];
+const definition = readPolicy(read("recommended.yaml")).policy;
+const recommended = [compilePolicy(definition)];
 const base = variables();
 
 function report(what: string, figure: number, unit: string, target: string = ""): void {
@@ -40,6 +43,20 @@ function microseconds(calls: readonly Call[], runs: number): number {
   });
   return Math.min(...rounds);
 }
+
+/** For each test of the file, whether each of its actions was stopped. */
+function stops(file: string): boolean[][] {
+  return readTestFile(read("tests", file)).tests.map(({ steps }) => {
+    const simulator = new Simulator([definition]);
+    return steps.map(({ action, now }) => !letsThrough(simulator.decide(action, now).verdict));
+  });
+}
+
+const everyday = ["ordinary-coding.test.yaml", "ordinary-support.test.yaml"].flatMap(stops).flat();
+const allowance = `at most ${Math.floor(everyday.length / 200)}`;
+report(`Ordinary actions interrupted, of ${everyday.length}`, everyday.filter(Boolean).length, "", allowance);
+const harmful = stops("should-stop.test.yaml");
+report(`Harmful actions stopped, of ${harmful.length}`, harmful.filter((steps) => steps.at(-1)).length, "");
 
 const ordinary = readTestFile(read("tests", "ordinary-coding.test.yaml"))
   .tests.flatMap(({ steps }) => steps)
