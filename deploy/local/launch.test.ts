@@ -1,5 +1,10 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect } from "@nats-io/transport-node";
+import { PACKAGE_ROOT } from "#core/package-root";
+import { secretsIn } from "#deploy/configuration/secrets";
 import { queryOnce } from "#test/support/database";
 import { startInterlock, type OwnInterlock } from "#test/support/interlock";
 
@@ -31,4 +36,11 @@ test("servers come back after kill -9 on the same ports, with what was committed
 
 test("a second launcher on the folder is refused", async () => {
   await expect(startInterlock({ dataFolder: interlock.dataFolder })).rejects.toThrow(/already running/);
+});
+
+test("a service whose launcher died while it was loading does not stay behind", async () => {
+  const env = { NATS_URL: interlock.natsUrl, NATS_PASSWORD: secretsIn(interlock.dataFolder).nats_passwords.firewall };
+  const service = fork(join(PACKAGE_ROOT, "dist/services/firewall/main.js"), { env, execArgv: [], stdio: "ignore" });
+  service.disconnect();
+  expect(await once(service, "exit")).toEqual([0, null]);
 });

@@ -44,6 +44,8 @@ export async function runService(
   const stop = new AbortController();
   const stopped = new Promise<void>((resolve) => stop.signal.addEventListener("abort", () => resolve()));
   for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, () => stop.abort());
+  // The launcher may have died while this process was still loading, when nothing was listening for it.
+  if (process.send !== undefined && !process.connected) process.exit(0);
   void stopped.then(() => setTimeout(() => process.exit(0), DRAIN_MS));
 
   try {
