@@ -23,7 +23,7 @@ it.each(globSync("**/*.yaml", { cwd: FOLDER, ignore: "**/*.test.yaml" }))(
   "%s is clean, and fits the schema",
   (file) => {
     expect(readPolicy(read(file)).warnings).toEqual([]);
-    const fits = new Ajv().compile(schema);
+    const fits = new Ajv({ allowUnionTypes: true }).compile(schema);
     fits(parse(read(file)));
     expect(fits.errors).toBeNull();
   },
