@@ -11,6 +11,7 @@ import { DecisionService } from "#proto/decision";
 import { FirewallService } from "#proto/firewall";
 import { IncidentService } from "#proto/incident";
 import { type Route, route as routeOption } from "#proto/options";
+import { ReplayService } from "#proto/replay";
 import { PolicyService, RuleService } from "#proto/rules";
 
 /** Every protobuf service that has public methods. */
@@ -19,6 +20,7 @@ export const PUBLIC_SERVICES: readonly DescService[] = [
   DecisionService,
   RuleService,
   PolicyService,
+  ReplayService,
   FirewallService,
   ApprovalService,
   AgentService,

@@ -22,4 +22,6 @@ export const LIMITS = {
   listedFindings: 100,
   /** Rules listed in each of one decision's `matched`, `observed` and `absent`. All of them count towards its verdict. */
   listedRules: 100,
+  /** Samples that a replay gives of each kind of change. */
+  replaySamples: 10,
 } as const;

@@ -283,7 +283,7 @@ describe("for any rules and action", () => {
       fc.property(
         shuffled,
         action,
-        ([all, other], sent) => void expect(outcome(other, sent)).toEqual(outcome(all, sent)),
+        ([all, other], sent) => expect(outcome(other, sent)).toEqual(outcome(all, sent)),
       ),
       { numRuns: 300 },
     );

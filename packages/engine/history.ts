@@ -39,9 +39,11 @@ export function seriesKey({ id, counter }: KeptCounter, agent: string): StateKey
   };
 }
 
-/** What one action adds to a counter. An absent field adds nothing. */
-export function amountOf({ field }: Counter, params: JsonObject): number | null {
+/** What one action adds to a counter. An absent field adds nothing; erased parameters add what cannot be known. */
+export function amountOf({ field }: Counter, readParams: () => JsonObject | undefined): number | null {
   if (field === undefined) return 1;
+  const params = readParams();
+  if (params === undefined) return null;
   const value = field.split(".").reduce<Json | undefined>(member, params);
   if (value === undefined) return 0;
   return typeof value === "number" || typeof value === "bigint" ? Number(value) : null;
@@ -83,7 +85,7 @@ export function addToHistory(state: State, agent: string, tool: string, params: 
   const counters = state.get(COUNTERS);
   if (counters === undefined) return;
   for (const kept of countersFor(counters, tool)) {
-    const amount = amountOf(kept.counter, params);
+    const amount = amountOf(kept.counter, () => params);
     if (amount === 0) continue;
     const key = seriesKey(kept, agent);
     state.set(key, withPoints(state.get(key) ?? [], [[now, amount]], kept.counter, now));

@@ -90,8 +90,9 @@ async function readEarlier(sql: Sql, org: string, counter: Counter, before: numb
 
     const points = new Map<string, Point[]>();
     for (const { agent, at, params } of rows) {
-      const erased = counter.field !== undefined && params === null;
-      const amount = erased ? null : amountOf(counter, parseJson(params ?? "{}", "params") as JsonObject);
+      const amount = amountOf(counter, () =>
+        params === null ? undefined : (parseJson(params, "params") as JsonObject),
+      );
       if (amount !== 0) (points.get(agent) ?? points.set(agent, []).get(agent))?.push([at, amount]);
     }
     for (const [agent, more] of points) series.set(agent, withPoints(series.get(agent) ?? [], more, counter, now));

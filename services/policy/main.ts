@@ -4,6 +4,7 @@ import { runService } from "#runtime/service";
 import { changesSince } from "./changes.ts";
 import { Editor } from "./editor.ts";
 import { servePolicies } from "./policies.ts";
+import { serveReplays } from "./replays.ts";
 import { serveRules } from "./rules.ts";
 
 await runService("policy", async (service) => {
@@ -14,4 +15,5 @@ await runService("policy", async (service) => {
   service.serve.internal(SnapshotService.method.getChanges, (request) => changesSince(snapshots, request));
   serveRules(service.serve, database, editor);
   servePolicies(service.serve, database, editor);
+  serveReplays(service, database);
 });

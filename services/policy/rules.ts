@@ -5,6 +5,7 @@ import { applyPatch } from "#api/patch";
 import { readJson } from "#api/read-json";
 import type { BusServer } from "#bus/server";
 import type { Sql } from "#db/database";
+import { readback } from "#language/readback";
 import { type RuleSchema, RuleService, RuleSpecSchema } from "#proto/rules";
 import { draftOfRule } from "./draft.ts";
 import type { Editor } from "./editor.ts";
@@ -53,8 +54,9 @@ function toRules({ data, hasMore }: Page<Listed>): Page<Rule> {
 }
 
 function toRule({ id, revision, removed, saved_at, saved_by, source, summary }: Listed): Rule {
+  const spec = readJson(RuleSpecSchema, source);
   return {
-    ...readJson(RuleSpecSchema, source),
+    ...spec,
     $typeName: undefined,
     id,
     mode: summary.mode,
@@ -63,5 +65,6 @@ function toRule({ id, revision, removed, saved_at, saved_by, source, summary }: 
     updatedBy: saved_by,
     removed: removed || undefined,
     warnings: summary.warnings,
+    readback: readback(spec.condition),
   };
 }

@@ -1,4 +1,4 @@
-import { page, type Page } from "#api/page";
+import { page, type Page, withinBytes } from "#api/page";
 import { InterlockError } from "#core/errors";
 import type { Sql } from "#db/database";
 import type { InForceRequest, VersionsRequest } from "#proto/rules";
@@ -27,8 +27,6 @@ export interface Listed {
 const BRIEF_COLUMNS = ["id", "revision", "kind", "removed", "saved_at", "saved_by", "summary", "rule_count"] as const;
 export const VERSION_COLUMNS = [...BRIEF_COLUMNS, "source", "definition", "group_ids", "counter_keys"] as const;
 const LISTED = `${BRIEF_COLUMNS.join()}, case kind when 'rule' then source else '' end as source`;
-/** With their warnings and read-backs, the rules of one page must fit a NATS message. */
-const PAGE_LENGTH = 1024 * 1024;
 
 export async function findLatest(sql: Sql, org: string, id: string): Promise<Version | undefined> {
   const [version] = await sql.query<Version>(
@@ -99,8 +97,5 @@ async function boundedPage(
   limit: number | undefined,
   fetch: (count: number) => Promise<Listed[]>,
 ): Promise<Page<Listed>> {
-  const whole = await page(limit, fetch);
-  let length = 0;
-  const over = whole.data.findIndex(({ source }) => (length += source.length) > PAGE_LENGTH);
-  return over < 1 ? whole : { data: whole.data.slice(0, over), hasMore: true };
+  return withinBytes(await page(limit, fetch));
 }

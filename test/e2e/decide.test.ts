@@ -76,33 +76,25 @@ test("bad actions get errors that name the field, and their batch is unharmed", 
   const json = headers();
   json.set("Content-Type", "application/json");
   const cases = [
-    [raw('{"a":"\\u0000","\\u0000":"\\ud800","\\udc00":"ana@example.org"}'), undefined],
-    [raw("{}", "a\\u0000"), /^tool\.name: must be one line/],
-    [raw("{}", "\\ud800"), /^tool\.name: holds half a surrogate pair/],
-    [raw("[]"), /^params: must be an object, not a list/],
-    [raw('{"a":1,"a":2}'), /^params: an object has the same key twice/],
-    [raw(`${'{"a":'.repeat(101)}1${"}".repeat(101)}`), /^params: nesting: 101 levels/],
-    [raw(`${'{"a":'.repeat(100)}1${"}".repeat(100)}`), undefined],
-    ['{"tool":{"name":"t"}}', /^agent\.name: is required/],
-    [JSON.stringify(action({}, { cost: { estimated_usd: -1 } })), /^cost\.estimated_usd: must be at least 0/],
+    [raw('{"a":"\\u0000","\\u0000":"\\ud800","\\udc00":"ana@example.org"}'), /^200 allow$/],
+    [raw("{}", "a\\u0000"), /^400 tool\.name: must be one line/],
+    [raw("{}", "\\ud800"), /^400 tool\.name: holds half a surrogate pair/],
+    [raw("[]"), /^400 params: must be an object, not a list/],
+    [raw('{"a":1,"a":2}'), /^400 params: an object has the same key twice/],
+    [raw(`${'{"a":'.repeat(101)}1${"}".repeat(101)}`), /^413 params: nesting: 101 levels/],
+    [raw(`${'{"a":'.repeat(100)}1${"}".repeat(100)}`), /^200 allow$/],
+    ['{"tool":{"name":"t"}}', /^400 agent\.name: is required/],
+    [JSON.stringify(action({}, { cost: { estimated_usd: -1 } })), /^400 cost\.estimated_usd: must be at least 0/],
     [JSON.stringify(action({}, { sesion_id: "s" })), /did you mean "session_id"/],
     ["{", /not valid JSON/],
-    [raw("{}", "界".repeat(512)), undefined],
+    [raw("{}", "界".repeat(512)), /^200 allow$/],
   ];
   const replies = await Promise.all(
     cases.map(([body]) => nats.request(`interlock.v1.${org.org}.decide`, body, { headers: json, timeout: 10_000 })),
   );
   await nats.close();
-  expect(
-    replies.map((reply) => [
-      reply.headers?.get("Nats-Service-Error-Code"),
-      reply.json().detail ?? reply.json().verdict,
-    ]),
-  ).toEqual(
-    cases.map(([, fault]) =>
-      fault ? [expect.stringMatching(/^4/), expect.stringMatching(fault)] : [undefined, "allow"],
-    ),
-  );
+  const outcomes = replies.map((reply) => `${reply.headers?.get("Nats-Service-Error-Code") ?? 200} ${reply.json().detail ?? reply.json().verdict}`);
+  expect(outcomes).toEqual(cases.map(([, outcome]) => expect.stringMatching(outcome)));
   expect(await decisionsOf(org)).toHaveLength(3);
   expect((await org.cli(["audit", "verify"])).status).toBe(0);
 });

@@ -9,6 +9,7 @@ import { call, listCommand, type ListOptions, pages, show, showList } from "../r
 import { type Columns, table } from "../table.ts";
 import { visible, visibleJson } from "../terminal.ts";
 import { defineOffline } from "./policy-offline.ts";
+import { definePolicyReplay, describeWarnings } from "./replay.ts";
 
 const { applyPolicy, listPolicies, getPolicy, listPolicyVersions, rollBackPolicy, removePolicy } = PolicyService.method;
 
@@ -29,6 +30,8 @@ export function define(policy: Command): void {
       await show(options, applyPolicy, { text: await readText(file, LIMITS.policyBytes) }, describeApplied);
     },
   );
+
+  definePolicyReplay(policy);
 
   listCommand(policy, "list", "list the policies in force")
     .option("--at <time>", "those in force at this time, such as 2027-01-31T09:00:00Z")
@@ -112,6 +115,5 @@ function describeApplied({ id, revision, unchanged, warnings, inForce }: Applied
       ? `Policy ${visible(id)} is unchanged, at revision ${revision}.`
       : `Applied policy ${visible(id)}, revision ${revision}.`,
     `\nIn force now:\n${table(inForce, COLUMNS)}`,
-    ...warnings.map((warning) => `\nWarning: ${visible(warning)}`),
-  ].join("\n");
+  ].join("\n") + describeWarnings(warnings);
 }

@@ -1,11 +1,12 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Command, Option } from "commander";
 import { ACTION_TYPES, MODES, VERDICTS } from "#core/vocabulary";
-import { type Rule, RuleService } from "#proto/rules";
+import { type Rule, RuleService, type RuleSpecSchema } from "#proto/rules";
 import { repeated } from "../input.ts";
 import { dataCommand, type JsonOption } from "../output.ts";
 import { listCommand, type ListOptions, show, showList } from "../remote.ts";
 import { type Columns, details } from "../table.ts";
-import { visible } from "../terminal.ts";
+import { defineDraft, describeWarnings, replayCommand, type ReplayOptions, showReplay } from "./replay.ts";
 
 const { createRule, listRules, getRule, updateRule, deleteRule, listRuleVersions } = RuleService.method;
 
@@ -30,13 +31,17 @@ const COLUMNS: Columns<Rule> = {
 };
 
 export function define(rules: Command): void {
-  withRuleOptions(dataCommand(rules, "create", "save a rule").alias("add"), true).action(
-    async (options: RuleOptions) => {
-      const { name, condition, verdict, mode, reason, owasp } = options;
-      const named = { approvalGroupId: options.group, actionTypes: options.actionType, redactClasses: options.redact };
-      await show(options, createRule, { name, condition, verdict, mode, reason, owasp, ...named }, describeRule);
-    },
-  );
+  withRuleOptions(dataCommand(rules, "create", "save a rule").alias("add"), true).action(async (options: RuleOptions) => {
+    await show(options, createRule, specOf(options), describeRule);
+  });
+
+  defineDraft(rules);
+
+  withRuleOptions(replayCommand(rules, "replay", "show which recorded verdicts a rule would change; saves nothing"), true)
+    .option("--replaces <id>", "the saved rule that it would replace")
+    .action((options: RuleOptions & ReplayOptions & { replaces?: string }) =>
+      showReplay({ rule: specOf(options), ruleId: options.replaces }, options),
+    );
 
   listCommand(rules, "list", "list the rules in force")
     .option("--at <time>", "those in force at this time, such as 2027-01-31T09:00:00Z")
@@ -78,6 +83,12 @@ export function define(rules: Command): void {
     );
 }
 
+function specOf(options: RuleOptions): MessageInitShape<typeof RuleSpecSchema> {
+  const { name, condition, verdict, mode, reason, owasp } = options;
+  const named = { approvalGroupId: options.group, actionTypes: options.actionType, redactClasses: options.redact };
+  return { name, condition, verdict, mode, reason, owasp, ...named };
+}
+
 function withRuleOptions(command: Command, isNew: boolean): Command {
   return command
     .addOption(new Option("--condition <cel>", "when the rule applies").makeOptionMandatory(isNew))
@@ -91,9 +102,9 @@ function withRuleOptions(command: Command, isNew: boolean): Command {
     .option("--owasp <tag>", "a tag for reports (repeatable)", repeated);
 }
 
-export function describeRule(rule: Rule): string {
+function describeRule(rule: Rule): string {
   const { id, name, condition, verdict, mode, reason, owasp, revision } = rule;
   const rest = { group: rule.approvalGroupId, "action types": rule.actionTypes, masks: rule.redactClasses };
-  const fields = details({ id, name, condition, verdict, mode, reason, ...rest, owasp, revision });
-  return [fields, ...rule.warnings.map((warning) => `\nWarning: ${visible(warning)}`)].join("\n");
+  const fields = details({ id, name, condition, "read-back": rule.readback, verdict, mode, reason, ...rest, owasp, revision });
+  return fields + describeWarnings(rule.warnings);
 }

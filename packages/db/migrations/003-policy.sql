@@ -43,11 +43,15 @@ create view policy.named_groups as
 select org, unnest(group_ids) as group_id, id as policy_id from policy.versions
 where latest and not removed and group_ids <> '{}';
 
+-- What replays read.
+create view journal.decisions as
+select org, sequence, at, agent, tool, verdict, record, params from journal.records where type = 'decision';
+
 -- The calls that were let through, which a new history counter starts from. `action_type` is the first of that name in
 -- a record, and is found by pattern because PostgreSQL's JSON functions refuse some valid JSON.
 create view journal.let_through as
-select org, sequence, at, agent, tool, params from journal.records
-where type = 'decision' and verdict in ('allow', 'redact')
+select org, sequence, at, agent, tool, params from journal.decisions
+where verdict in ('allow', 'redact')
   and substring(record from '"action_type":"([a-z_]+)"') <> 'tool_result';
 
 -- A sequence that no record at or after the time comes before, found by bisection. Records are in the order of their

@@ -80,6 +80,8 @@ export interface Rule {
   removed?: boolean | undefined;
   /** Ways in which the rule may not do what its author means. */
   warnings: Array<string>;
+  /** What the condition does, in words made from its syntax tree. */
+  readback: string;
 }
 
 export interface RuleList {
@@ -179,6 +181,7 @@ export const rules_comments = {
   "field interlock.v1.Rule.revision": "Counts this rule's versions from 1.",
   "field interlock.v1.Rule.removed": "This version took the rule out of force.",
   "field interlock.v1.Rule.warnings": "Ways in which the rule may not do what its author means.",
+  "field interlock.v1.Rule.readback": "What the condition does, in words made from its syntax tree.",
   "field interlock.v1.RulePatch.patch": "Any of the fields of `RuleSpec`.",
   "field interlock.v1.RuleSpec.condition": "CEL that returns a boolean, of at most 16 KiB.",
   "field interlock.v1.RuleSpec.mode": "`active` by default.",
