@@ -58,7 +58,12 @@ const SENDS: Record<ServiceName, (DescMethod | string)[]> = {
     publicSubject("*", "approvals.pending.*"),
     publicSubject("*", "approvals.resolved.*"),
   ],
-  journal: [commit, eventSubject("*"), `$JS.API.STREAM.*.${EVENT_STREAM}`, publicSubject("*", "journal.checkpoints")],
+  journal: [
+    commit,
+    eventSubject("*", "*"),
+    `$JS.API.STREAM.*.${EVENT_STREAM}`,
+    publicSubject("*", "journal.checkpoints"),
+  ],
   registry: [...FOLLOW_EVENTS, commit, RiskService.method.explainConduct, publicSubject("*", "agents.*")],
   policy: [commit, RULES_CHANGED],
   gateway: [

@@ -25,8 +25,9 @@ export function orgOfPublicSubject(subject: string): string {
   return subject.split(".", 3)[2] ?? "";
 }
 
-export function eventSubject(org: string): string {
-  return `interlock.events.${org}`;
+/** `all` has every record. `notable` repeats the few that the services act on, so that they need not read the rest. */
+export function eventSubject(org: string, kind: "all" | "notable" | "*"): string {
+  return `interlock.events.${org}.${kind}`;
 }
 
 export function ownerOf(service: DescService): ServiceName {

@@ -101,7 +101,7 @@ test("handles a redelivered event once, and sets aside and reports what it canno
     new Uint8Array(),
     toBinary(EventsSchema, create(EventsSchema, { ...next, records: Buffer.from("{private") })),
   ]) {
-    await jetstream(asJournal).publish(eventSubject(org), body);
+    await jetstream(asJournal).publish(eventSubject(org, "notable"), body);
   }
   await write(org);
   await until(() => seen.length > written);

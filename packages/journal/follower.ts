@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fromBinary } from "@bufbuild/protobuf";
 import { type ConsumerMessages, DeliverPolicy, jetstream } from "@nats-io/jetstream";
-import { EVENT_STREAM } from "#bus/subjects";
+import { EVENT_STREAM, eventSubject } from "#bus/subjects";
 import { InterlockError } from "#core/errors";
-import { asBuffer, SEPARATOR } from "#core/packed";
 import { type Events, EventsSchema, JournalService } from "#proto/journal";
 import type { Service } from "#runtime/service";
 import { gauge } from "#telemetry/metrics";
+import { recordsWith } from "./events.ts";
 import type { JournalRecord } from "./record.ts";
 
 /** How often the journal is asked how far each chain reaches, which finds whatever the stream did not bring. */
@@ -18,7 +18,6 @@ const STARTING_MS = 10_000;
 /** After this, NATS deletes the consumer of a replica that is gone. */
 const ABANDONED_MS = 60_000;
 const BUFFER_BYTES = 16 * 1024 * 1024;
-const SEPARATOR_BYTE = SEPARATOR.charCodeAt(0);
 
 export interface Event {
   sequence: number;
@@ -170,6 +169,7 @@ export class Follower {
   async #listen(): Promise<void> {
     const { nats, name, stopping } = this.#service;
     const consumer = await jetstream(nats, { timeout: 2000 }).consumers.get(EVENT_STREAM, {
+      filter_subjects: eventSubject("*", "notable"),
       deliver_policy: DeliverPolicy.New,
       // Replicas that shared a name would share one consumer, and each would get only some of the messages.
       name_prefix: `${name}-${randomUUID()}`,
@@ -254,26 +254,9 @@ function stretchOf(events: Events, topics: number): Stretch {
     org: events.org,
     after: Number(events.after),
     through: Number(events.through),
-    events: select(events, topics),
+    events: recordsWith(events, topics).map(({ offset, bytes }) => ({
+      sequence: Number(events.after) + offset,
+      record: JSON.parse(bytes.toString()) as JournalRecord,
+    })),
   };
-}
-
-function select(events: Events, topics: number): Event[] {
-  const selected: Event[] = [];
-  if (!events.topics.some((bits) => bits & topics)) return selected;
-  const records = asBuffer(events.records);
-  const base = Number(events.after);
-  let start = 0;
-  for (const [index, offset] of events.offsets.entries()) {
-    const found = records.indexOf(SEPARATOR_BYTE, start);
-    const end = found === -1 ? records.length : found;
-    if ((events.topics[index] ?? 0) & topics) {
-      selected.push({
-        sequence: base + offset,
-        record: JSON.parse(records.toString("utf8", start, end)) as JournalRecord,
-      });
-    }
-    start = end + 1;
-  }
-  return selected;
 }

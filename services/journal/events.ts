@@ -2,9 +2,9 @@ import { create } from "@bufbuild/protobuf";
 import type { Sql } from "#db/database";
 import { type Events, EventsSchema } from "#proto/journal";
 
-const MAX_BYTES = 4 * 1024 * 1024;
+export const STRETCH_BYTES: number = 2 * 1024 * 1024;
 /** How far one read looks. It is cut until it fits, so usual records need one try and the largest a few. */
-const MAX_RECORDS = 4096;
+const MAX_RECORDS = 2048;
 
 interface Row {
   through: number | null;
@@ -18,7 +18,7 @@ const READ = `
   select
     (select least(sequence, $3) from journal.heads where org = $1) as through,
     json_agg(sequence - $2) as offsets, json_agg(topics) as topics, sum(octet_length(record)) as bytes,
-    case when count(*) = 1 or sum(octet_length(record)) <= ${MAX_BYTES} then string_agg(record, E'\\x1e') end as records
+    case when count(*) = 1 or sum(octet_length(record)) <= ${STRETCH_BYTES} then string_agg(record, E'\\x1e') end as records
   from (
     select * from journal.records
     where org = $1 and sequence > $2 and sequence <= $3 and ($4 = 0 or topics & $4 <> 0) order by sequence

@@ -24,7 +24,7 @@ await runService("journal", async (service) => {
   serve.internal(JournalService.method.commit, async (request) => {
     checkpointer.refuseIfBehind(request.org);
     const response = await commit(commits, request);
-    relay.wake();
+    if (response.outcome === "committed") relay.committed(request, Number(response.firstSequence));
     return response;
   });
   serve.internal(JournalService.method.readEvents, ({ org, after, topics }) =>

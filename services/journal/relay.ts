@@ -1,21 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { toBinary } from "@bufbuild/protobuf";
-import { jetstream, type JetStreamClient, JetStreamApiError, jetstreamManager } from "@nats-io/jetstream";
+import { jetstream, type JetStreamClient, JetStreamApiError, jetstreamManager, StorageType } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { EVENT_STREAM, eventSubject } from "#bus/subjects";
 import type { Database } from "#db/database";
-import { EventsSchema } from "#proto/journal";
+import { notableOf } from "#journal/events";
+import { type CommitRequest, EventsSchema } from "#proto/journal";
 import type { Service } from "#runtime/service";
 import { takeInEveryOutbox } from "./commit.ts";
 import { readEvents } from "./events.ts";
+import { Unpublished } from "./unpublished.ts";
 
-/** The stream only carries: a consumer that misses something reads it from the journal. So it can be small. */
-const STREAM_BYTES = 256 * 1024 * 1024;
+/** The stream only carries: a consumer that misses something reads it from the journal. So it is small, and in memory. */
+const STREAM_BYTES = 16 * 1024 * 1024;
 const STREAM_AGE_MS = 3_600_000;
 const STREAM_NOT_FOUND = 10059;
 const JETSTREAM_TIMEOUT_MS = 2000;
 /** The rest between rounds under load, which makes for fewer and fuller messages. */
-const GATHER_MS = 40;
+const GATHER_MS = 50;
 /** How often to look for what no commit of this replica announced: outbox rows, and what a dead replica left. */
 const POLL_MS = 200;
 
@@ -27,7 +29,9 @@ export class Relay {
   readonly #service: Service;
   readonly #database: Database;
   readonly #jetstream: JetStreamClient;
+  readonly #unpublished = new Unpublished();
   #hasStream = false;
+  #polledAt = 0;
   #woken = new AbortController();
 
   constructor(service: Service, database: Database) {
@@ -37,15 +41,22 @@ export class Relay {
     service.every(GATHER_MS, "publish events", () => this.#round());
   }
 
-  /** Says that something was committed. */
-  wake(): void {
+  committed(request: CommitRequest, firstSequence: number): void {
+    this.#unpublished.add(request, firstSequence);
+    this.#wake();
+  }
+
+  #wake(): void {
     if (!this.#woken.signal.aborted) this.#woken.abort("woken");
   }
 
   async #round(): Promise<void> {
     if (!this.#woken.signal.aborted) await sleep(POLL_MS, undefined, { signal: this.#woken.signal }).catch(() => {});
     this.#woken = new AbortController();
-    await takeInEveryOutbox(this.#database);
+    if (Date.now() - this.#polledAt >= POLL_MS) {
+      this.#polledAt = Date.now();
+      await takeInEveryOutbox(this.#database);
+    }
     if (!this.#hasStream) await this.#makeStream();
     const behind = await this.#database.query<{ org: string; published: number; head: number }>(
       `select h.org, coalesce(p.sequence, 0) as published, h.sequence as head
@@ -54,13 +65,16 @@ export class Relay {
       "behind",
     );
     // One stretch for each organisation in a round, so that none waits on another's backlog.
-    for (const { org, published, head } of behind) if ((await this.#publish(org, published)) < head) this.wake();
+    for (const { org, published, head } of behind) if ((await this.#publish(org, published)) < head) this.#wake();
   }
 
   async #publish(org: string, after: number): Promise<number> {
-    const events = await readEvents(this.#database, org, after, 0);
+    const events = this.#unpublished.take(org, after) ?? (await readEvents(this.#database, org, after, 0));
     try {
-      await this.#jetstream.publish(eventSubject(org), toBinary(EventsSchema, events));
+      await Promise.all([
+        this.#jetstream.publish(eventSubject(org, "notable"), toBinary(EventsSchema, notableOf(events))),
+        this.#jetstream.publish(eventSubject(org, "all"), toBinary(EventsSchema, events)),
+      ]);
     } catch (error) {
       this.#hasStream = false;
       throw error;
@@ -82,7 +96,12 @@ export class Relay {
       if (!(error instanceof JetStreamApiError && error.code === STREAM_NOT_FOUND)) throw error;
       const copies = Number(process.env["INTERLOCK_STREAM_REPLICAS"] ?? 1);
       const limits = { max_bytes: STREAM_BYTES, max_age: nanos(STREAM_AGE_MS), num_replicas: copies };
-      return streams.add({ name: EVENT_STREAM, subjects: [eventSubject("*")], ...limits });
+      return streams.add({
+        name: EVENT_STREAM,
+        subjects: [eventSubject("*", "*")],
+        storage: StorageType.Memory,
+        ...limits,
+      });
     });
     this.#hasStream = true;
   }

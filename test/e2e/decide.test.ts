@@ -93,7 +93,9 @@ test("bad actions get errors that name the field, and their batch is unharmed", 
     cases.map(([body]) => nats.request(`interlock.v1.${org.org}.decide`, body, { headers: json, timeout: 10_000 })),
   );
   await nats.close();
-  const outcomes = replies.map((reply) => `${reply.headers?.get("Nats-Service-Error-Code") ?? 200} ${reply.json().detail ?? reply.json().verdict}`);
+  const outcomes = replies.map(
+    (reply) => `${reply.headers?.get("Nats-Service-Error-Code") ?? 200} ${reply.json().detail ?? reply.json().verdict}`,
+  );
   expect(outcomes).toEqual(cases.map(([, outcome]) => expect.stringMatching(outcome)));
   expect(await decisionsOf(org)).toHaveLength(3);
   expect((await org.cli(["audit", "verify"])).status).toBe(0);

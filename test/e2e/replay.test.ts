@@ -68,7 +68,9 @@ rules:
     await send(org, "Bash", { command: "git push --force" }),
     await send(org, "http.post", { url: "https://example.org", body: { key: credential() } }),
   ].map(({ verdict }) => verdict);
-  expect(verdicts.join()).toBe("require_approval,redact,allow,block,block,escalate,redact,block,block,require_approval,block");
+  expect(verdicts.join()).toBe(
+    "require_approval,redact,allow,block,block,escalate,redact,block,block,require_approval,block",
+  );
 
   expect(await replay(org, { policy: policies[0] })).toMatchObject({ evaluated: 11, changed: 0 });
   expect(await replay(org, { policy: policies[1] })).toMatchObject({ evaluated: 11, changed: 0, unjudged: 0 });
@@ -93,7 +95,10 @@ test("history that no rule asked for is counted from the journal, also from befo
   const after = await head(org);
   await refunds(org, [499]);
   const condition = 'history.sum("payments.refund", "amount", duration("24h")) + params.amount > 1000';
-  expect(await replay(org, { rule: { condition, verdict: "block" }, after })).toMatchObject({ evaluated: 1, changed: 1 });
+  expect(await replay(org, { rule: { condition, verdict: "block" }, after })).toMatchObject({
+    evaluated: 1,
+    changed: 1,
+  });
 });
 
 test("a sentence becomes a rule in the names that the journal has seen, and is saved only when confirmed", async () => {
@@ -106,12 +111,17 @@ test("a sentence becomes a rule in the names that the journal has seen, and is s
     readback: expect.stringContaining("more than 500"),
     replay: { evaluated: 2, changed: 1 },
   });
-  expect((await org.post("/v1/rules/drafts", { text: `${text} when the moon is full` })).body).toMatchObject({ status: 422, detail: expect.stringContaining("moon") });
+  expect((await org.post("/v1/rules/drafts", { text: `${text} when the moon is full` })).body).toMatchObject({
+    status: 422,
+    detail: expect.stringContaining("moon"),
+  });
 
   expect((await org.cli(["rules", "draft", text])).stdout).toContain("Of 2 recorded decisions, 1 would change");
   expect((await org.get("/v1/rules")).body.data).toEqual([]);
   await org.cli(["rules", "draft", text, "--yes"]);
   expect((await send(org, "payments.refund", { amount: 900 })).verdict).toBe("require_approval");
-  const { stdout } = await org.cli(["policy", "replay", "-", "--since", "1h", "--json"], { input: "id: none\nrules: []" });
+  const { stdout } = await org.cli(["policy", "replay", "-", "--since", "1h", "--json"], {
+    input: "id: none\nrules: []",
+  });
   expect(JSON.parse(stdout)).toMatchObject({ evaluated: 3, stricter: 3 });
 });

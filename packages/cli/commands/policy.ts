@@ -110,10 +110,12 @@ function printFile(text: string): void {
 }
 
 function describeApplied({ id, revision, unchanged, warnings, inForce }: AppliedPolicy): string {
-  return [
-    unchanged
-      ? `Policy ${visible(id)} is unchanged, at revision ${revision}.`
-      : `Applied policy ${visible(id)}, revision ${revision}.`,
-    `\nIn force now:\n${table(inForce, COLUMNS)}`,
-  ].join("\n") + describeWarnings(warnings);
+  return (
+    [
+      unchanged
+        ? `Policy ${visible(id)} is unchanged, at revision ${revision}.`
+        : `Applied policy ${visible(id)}, revision ${revision}.`,
+      `\nIn force now:\n${table(inForce, COLUMNS)}`,
+    ].join("\n") + describeWarnings(warnings)
+  );
 }

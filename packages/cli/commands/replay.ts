@@ -2,7 +2,13 @@ import { createInterface } from "node:readline/promises";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Command } from "commander";
 import { LIMITS } from "#core/limits";
-import { type ReplayReport, ReplayReportSchema, type ReplayRequestSchema, ReplayService, type RuleDraft } from "#proto/replay";
+import {
+  type ReplayReport,
+  ReplayReportSchema,
+  type ReplayRequestSchema,
+  ReplayService,
+  type RuleDraft,
+} from "#proto/replay";
 import { RuleService } from "#proto/rules";
 import { readText, timeOrAge } from "../input.ts";
 import { answerNo, dataCommand, type JsonOption, print, printLine } from "../output.ts";
@@ -20,24 +26,42 @@ export interface ReplayOptions extends JsonOption {
 }
 
 export function replayCommand(parent: Command, usage: string, description: string): Command {
-  return dataCommand(parent, usage, description).option("--since <time>", "a time, or an age such as 7d (default: the whole journal)", timeOrAge);
+  return dataCommand(parent, usage, description).option(
+    "--since <time>",
+    "a time, or an age such as 7d (default: the whole journal)",
+    timeOrAge,
+  );
 }
 
 export function definePolicyReplay(policy: Command): void {
-  replayCommand(policy, "replay <file>", "show which recorded verdicts a policy file would change; applies nothing").action(
-    async (file: string, options: ReplayOptions) => showReplay({ policy: await readText(file, LIMITS.policyBytes) }, options),
+  replayCommand(
+    policy,
+    "replay <file>",
+    "show which recorded verdicts a policy file would change; applies nothing",
+  ).action(async (file: string, options: ReplayOptions) =>
+    showReplay({ policy: await readText(file, LIMITS.policyBytes) }, options),
   );
 }
 
 export function defineDraft(rules: Command): void {
-  dataCommand(rules, "draft <sentence...>", "write a rule from a sentence, read it back and replay it; then ask whether to save it")
+  dataCommand(
+    rules,
+    "draft <sentence...>",
+    "write a rule from a sentence, read it back and replay it; then ask whether to save it",
+  )
     .option("--yes", "save it without asking")
     .option("--observe", "save it in observe mode")
     .action(async (words: string[], options: JsonOption & { yes?: boolean; observe?: boolean }) => {
-      const { name, condition, verdict, redactClasses } = await show(options, ReplayService.method.draftRule, { text: words.join(" ") }, describeDraft);
+      const { name, condition, verdict, redactClasses } = await show(
+        options,
+        ReplayService.method.draftRule,
+        { text: words.join(" ") },
+        describeDraft,
+      );
       const asks = !options.yes && !options.json && process.stdin.isTTY;
       if (asks && !(await confirm("\nSave this rule? [y/N] "))) return answerNo();
-      if (!options.yes && !asks) return void process.stderr.write("Not saved. To save it, run this again with --yes.\n");
+      if (!options.yes && !asks)
+        return void process.stderr.write("Not saved. To save it, run this again with --yes.\n");
       const mode = options.observe ? "observe" : "active";
       const { id } = await call(RuleService.method.createRule, { name, condition, verdict, redactClasses, mode });
       if (options.json) process.stderr.write(`Saved rule ${id}.\n`);
@@ -52,7 +76,10 @@ async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-export async function showReplay(draft: MessageInitShape<typeof ReplayRequestSchema>, options: ReplayOptions): Promise<void> {
+export async function showReplay(
+  draft: MessageInitShape<typeof ReplayRequestSchema>,
+  options: ReplayOptions,
+): Promise<void> {
   const report = await withProgress("Replaying", async (advance) => {
     const step = (after?: bigint): Promise<ReplayReport> =>
       call(ReplayService.method.replay, { ...draft, $typeName: undefined, since: options.since, step: STEP, after });
@@ -74,7 +101,9 @@ function add(whole: ReplayReport, part: ReplayReport): void {
     const known = whole.changes.find(alike);
     if (known === undefined) whole.changes.push(change);
     else known.count += change.count;
-    whole.samples.push(...part.samples.filter(alike).slice(0, LIMITS.replaySamples - whole.samples.filter(alike).length));
+    whole.samples.push(
+      ...part.samples.filter(alike).slice(0, LIMITS.replaySamples - whole.samples.filter(alike).length),
+    );
   }
   whole.through = part.through > whole.through ? part.through : whole.head;
 }
@@ -84,9 +113,20 @@ function describeDraft({ name, condition, verdict, redactClasses, readback, repl
   return `${fields}\n\n${describeReplay(replay ?? create(ReplayReportSchema))}${describeWarnings(warnings)}`;
 }
 
-function describeReplay({ evaluated, changed, stricter, looser, unjudged, observed, changes, samples }: ReplayReport): string {
+function describeReplay({
+  evaluated,
+  changed,
+  stricter,
+  looser,
+  unjudged,
+  observed,
+  changes,
+  samples,
+}: ReplayReport): string {
   if (evaluated === 0n) return "The journal has no decision to replay.";
-  const lines = [`Of ${evaluated} recorded decisions, ${changed} would change${changed > 0n ? `: ${stricter} stricter, ${looser} looser` : ""}.`];
+  const lines = [
+    `Of ${evaluated} recorded decisions, ${changed} would change${changed > 0n ? `: ${stricter} stricter, ${looser} looser` : ""}.`,
+  ];
   if (observed > 0n) lines.push(`${observed} more would be stricter if its observe rules were active.`);
   if (unjudged > 0n) lines.push(`${unjudged} could not be judged, because a value was masked or erased.`);
   if (changed === 0n) return lines.join("\n");
@@ -94,7 +134,13 @@ function describeReplay({ evaluated, changed, stricter, looser, unjudged, observ
   return [
     lines.join("\n"),
     table(changes, { ...from, decisions: ({ count }) => count }),
-    table(samples, { sequence: (each) => each.sequence, at: (each) => each.at, agent: (each) => each.agent, tool: (each) => each.tool, ...from }),
+    table(samples, {
+      sequence: (each) => each.sequence,
+      at: (each) => each.at,
+      agent: (each) => each.agent,
+      tool: (each) => each.tool,
+      ...from,
+    }),
   ].join("\n\n");
 }
 

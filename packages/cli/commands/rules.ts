@@ -31,13 +31,18 @@ const COLUMNS: Columns<Rule> = {
 };
 
 export function define(rules: Command): void {
-  withRuleOptions(dataCommand(rules, "create", "save a rule").alias("add"), true).action(async (options: RuleOptions) => {
-    await show(options, createRule, specOf(options), describeRule);
-  });
+  withRuleOptions(dataCommand(rules, "create", "save a rule").alias("add"), true).action(
+    async (options: RuleOptions) => {
+      await show(options, createRule, specOf(options), describeRule);
+    },
+  );
 
   defineDraft(rules);
 
-  withRuleOptions(replayCommand(rules, "replay", "show which recorded verdicts a rule would change; saves nothing"), true)
+  withRuleOptions(
+    replayCommand(rules, "replay", "show which recorded verdicts a rule would change; saves nothing"),
+    true,
+  )
     .option("--replaces <id>", "the saved rule that it would replace")
     .action((options: RuleOptions & ReplayOptions & { replaces?: string }) =>
       showReplay({ rule: specOf(options), ruleId: options.replaces }, options),
@@ -105,6 +110,17 @@ function withRuleOptions(command: Command, isNew: boolean): Command {
 function describeRule(rule: Rule): string {
   const { id, name, condition, verdict, mode, reason, owasp, revision } = rule;
   const rest = { group: rule.approvalGroupId, "action types": rule.actionTypes, masks: rule.redactClasses };
-  const fields = details({ id, name, condition, "read-back": rule.readback, verdict, mode, reason, ...rest, owasp, revision });
+  const fields = details({
+    id,
+    name,
+    condition,
+    "read-back": rule.readback,
+    verdict,
+    mode,
+    reason,
+    ...rest,
+    owasp,
+    revision,
+  });
   return fields + describeWarnings(rule.warnings);
 }

@@ -270,7 +270,7 @@ export const ReadEventsRequestSchema: GenMessage<ReadEventsRequest> = /*@__PURE_
   messageDesc(file_interlock_v1_journal, 5);
 
 /**
- * A stretch of one organisation's chain, as published on JetStream at `interlock.events.ORG`. It has no parameters.
+ * A stretch of one organisation's chain, as published on JetStream at `interlock.events.ORG.*`. It has no parameters.
  *
  * @generated from message interlock.v1.Events
  */
