@@ -54,7 +54,7 @@ function ruleAt(index: number): BenchRule {
   }
   const tool = `service${Math.floor(index / TESTS_PER_TOOL)}.update`;
   const same = (test: string): Pick<BenchRule, "tool" | "cel" | "rego"> => ({ tool, cel: test, rego: `input.${test}` });
-  const [amount, team] = [960 + (index % 20), `team-${index % 40}`];
+  const [amount, team] = [980 + (index % 20), `team-${index % 40}`];
   switch (index % TESTS_PER_TOOL) {
     case 0:
       return {
@@ -89,7 +89,7 @@ function codeWord(index: number): string {
   return `zq${(index * 2654435761).toString(26).replace(/\d/g, "x")}`;
 }
 
-/** 200 agents and about 400 bytes of parameters. About one action in eight is held, masked or blocked. */
+/** 200 agents and about 400 bytes of parameters. About one action in ten is held, masked or blocked. */
 export function workload(ruleCount: number): Workload {
   let seed = 2027;
   const below = (bound: number): number => (seed = (seed * 48271) % 2147483647) % bound;
