@@ -44,23 +44,23 @@ id: ours
 default_decision: allow
 rules:
   - { id: spent, when: { condition: "cost.spent_today_usd > 2.5 && tool.name == 'read'" }, decision: deny }
-  - { id: sum, when: { condition: 'history.sum("refund", "amount", duration("1h")) + params.amount > 1000' }, decision: deny }
+  - { id: sum, when: { condition: 'history.sum("discount", "amount", duration("1h")) + params.amount > 1000' }, decision: deny }
   - { id: big, when: { condition: "params.amount > 400" }, decision: require_approval, redact_classes: [pii.email] }
-  - { id: order, when: { targets: [send], condition: '"refund" in session.tools' }, decision: escalate }
+  - { id: order, when: { targets: [send], condition: '"discount" in session.tools' }, decision: escalate }
   - { id: mail, when: { condition: 'firewall.emails.exists(e, e.endsWith(".org"))' }, decision: redact }
   - { id: risky, when: { condition: "agent.risk_score > 60 && now > timestamp('2020-01-01T00:00:00Z')" }, decision: deny }
 `,
   ];
   for (const text of policies) await org.post("/v1/policies", text, YAML);
   const session = { session_id: "s", cost: { estimated_usd: 1 } };
-  const held = await send(org, "refund", { amount: 450, to: "ana@example.org" }, session);
+  const held = await send(org, "discount", { amount: 450, to: "ana@example.org" }, session);
   await org.post(`/v1/approvals/${held.approval.id}/answer`, { answer: "approve" });
   const verdicts = [
     held,
-    await send(org, "refund", { amount: 450, to: "ana@example.org" }, { ...session, approval_id: held.approval.id }),
-    await send(org, "refund", { amount: 300 }, session),
-    await send(org, "refund", { amount: 300 }, session),
-    await send(org, "refund", { amount: "3" }, session),
+    await send(org, "discount", { amount: 450, to: "ana@example.org" }, { ...session, approval_id: held.approval.id }),
+    await send(org, "discount", { amount: 300 }, session),
+    await send(org, "discount", { amount: 300 }, session),
+    await send(org, "discount", { amount: "3" }, session),
     await send(org, "send", {}, session),
     await send(org, "note", { text: "from bo@example.org" }, session),
     await send(org, "read", {}, session),
