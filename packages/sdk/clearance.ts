@@ -1,11 +1,10 @@
-import { InterlockError } from "#core/errors";
 import { holds, letsThrough } from "#core/vocabulary";
 import type { JsonObject } from "#json/value";
 import type { ActionInput, Approval, Decision, Hold } from "#proto/plain";
 import type { CallOptions } from "./caller.ts";
 import type { Interlock } from "./client.ts";
 import { throughOutages } from "./outage.ts";
-import { RefusedError } from "./refused-error.ts";
+import { RefusedError, unchecked } from "./refused-error.ts";
 
 /** A replica that dies with a wait in hand never answers it, so this and the margin bound how late that makes an answer. */
 const WAIT_SECONDS = 5;
@@ -54,13 +53,7 @@ export async function checkResult<Content>(
     const { decision } = await clear(interlock, result, options);
     return decision.params === undefined ? content : ((decision.params as JsonObject)["content"] as Content);
   } catch (cause) {
-    if (cause instanceof RefusedError || !(cause instanceof InterlockError)) throw cause;
-    throw new RefusedError({
-      refusal: "unchecked",
-      reason: `it could not be checked (${cause.message})`,
-      ran: true,
-      cause,
-    });
+    throw unchecked(cause);
   }
 }
 

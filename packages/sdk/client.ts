@@ -6,6 +6,7 @@ import { InterlockError } from "#core/errors";
 import { DecisionService } from "#proto/decision";
 import type { ActionInput, Approval, Decision, Methods } from "#proto/plain";
 import { Caller, type CallOptions, type RetryOptions } from "./caller.ts";
+import { guardFetch, type GuardFetchOptions } from "./fetch/guard-fetch.ts";
 import { guard, type Guarded, type GuardOptions } from "./guard.ts";
 import type { NatsTransport } from "./nats-transport.ts";
 import { pendingApprovals, type PendingOptions } from "./pending-approvals.ts";
@@ -53,6 +54,11 @@ export class Interlock {
     run: (params: Params, ...rest: Rest) => Result,
   ): Guarded<Params, Rest, Result> {
     return guard(this, options, run);
+  }
+
+  /** A `fetch` that sends each request only as Interlock decides. */
+  guardFetch(options?: GuardFetchOptions): typeof fetch {
+    return guardFetch(this, options);
   }
 
   /** The approvals that are pending for this key, and then each one that opens, is answered or is escalated. */

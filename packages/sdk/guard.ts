@@ -38,26 +38,40 @@ export function guard<Params extends object | void, Rest extends unknown[], Resu
   options: GuardOptions<Params, Rest>,
   run: (params: Params, ...rest: Rest) => Result,
 ): Guarded<Params, Rest, Result> {
-  const { agent, tool, onHold, timeoutMs, retries } = options;
+  const { onHold, timeoutMs, retries } = options;
   return async (given, ...rest): Promise<Awaited<Result>> => {
-    const forThisCall = <Value>(option: PerCall<Value, Params, Rest>): Value | undefined =>
-      option instanceof Function ? option(given, ...rest) : option;
-    const estimatedUsd = forThisCall(options.estimatedUsd);
-    const action: ActionInput = {
-      agent: typeof agent === "string" ? { name: agent } : agent,
-      tool: typeof tool === "string" ? { name: tool } : tool,
-      sessionId: forThisCall(options.sessionId),
-      cwd: forThisCall(options.cwd),
-      cost: estimatedUsd === undefined ? undefined : { estimatedUsd },
-      params: snapshot(given),
-    };
-    const clearing = { onHold, timeoutMs, retries, signal: forThisCall(options.signal) };
+    const action = { ...actionFor(options, given, rest), params: snapshot(given) };
+    const clearing = { onHold, timeoutMs, retries, signal: forCall(options.signal, given, rest) };
 
     const { params } = await clearAction(interlock, action, clearing);
     const result = await run(params as Params, ...rest);
     if (result === undefined || options.checkResult === false) return result;
     return checkResult(interlock, { ...action, params }, result, clearing);
   };
+}
+
+/** One call's action, but for its parameters. */
+export function actionFor<Params, Rest extends unknown[]>(
+  { agent, tool, sessionId, cwd, estimatedUsd }: GuardOptions<Params, Rest>,
+  params: Params,
+  rest: Rest,
+): ActionInput {
+  const usd = forCall(estimatedUsd, params, rest);
+  return {
+    agent: typeof agent === "string" ? { name: agent } : agent,
+    tool: typeof tool === "string" ? { name: tool } : tool,
+    sessionId: forCall(sessionId, params, rest),
+    cwd: forCall(cwd, params, rest),
+    cost: usd === undefined ? undefined : { estimatedUsd: usd },
+  };
+}
+
+function forCall<Value, Params, Rest extends unknown[]>(
+  option: PerCall<Value, Params, Rest>,
+  params: Params,
+  rest: Rest,
+): Value | undefined {
+  return option instanceof Function ? option(params, ...rest) : option;
 }
 
 /** What runs is what was decided, even if the caller changes its object while the decision is on its way. */

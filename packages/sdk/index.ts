@@ -6,6 +6,8 @@ export type { CallOptions, RetryOptions } from "./caller.ts";
 export type { Api, Interlock } from "./client.ts";
 export { connect, type ConnectOptions } from "./connect.ts";
 export { checkResult, clearAction, type Clearance, type ClearOptions } from "./clearance.ts";
+export type { HttpParams } from "./fetch/capture.ts";
+export type { GuardFetchOptions } from "./fetch/guard-fetch.ts";
 export type { Guarded, GuardOptions } from "./guard.ts";
 export type { PendingOptions } from "./pending-approvals.ts";
 export { type Refusal, RefusedError } from "./refused-error.ts";

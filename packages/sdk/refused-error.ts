@@ -36,3 +36,14 @@ export class RefusedError extends InterlockError {
     this.approval = approval;
   }
 }
+
+/** What to throw when checking a result failed. An error of ours becomes a refusal that says that the action ran. */
+export function unchecked(cause: unknown): unknown {
+  if (cause instanceof RefusedError || !(cause instanceof InterlockError)) return cause;
+  return new RefusedError({
+    refusal: "unchecked",
+    reason: `it could not be checked (${cause.message})`,
+    ran: true,
+    cause,
+  });
+}

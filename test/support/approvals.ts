@@ -4,6 +4,7 @@ import { publicSubject } from "#bus/subjects";
 import { type Approval, ApprovalSchema } from "#proto/approvals";
 import type { Client } from "./client.ts";
 import type { Answer } from "./http.ts";
+import { until } from "./wait.ts";
 
 export const REFUND = {
   agent: { name: "support-bot", owner: "owner@example.org" },
@@ -41,6 +42,11 @@ export function answer(client: Client, id: string, body: object = {}): Promise<A
 export async function pendingIds(client: Client, query: string = ""): Promise<string[]> {
   const listed = await client.get(`/v1/approvals?state=pending${query}`);
   return (listed.body as { data: { id: string }[] }).data.map(({ id }) => id);
+}
+
+/** Waits until an approval is pending, and gives its id. */
+export function nextPending(client: Client): Promise<string> {
+  return until(async () => (await pendingIds(client))[0]);
 }
 
 /** Gathers what is announced on `interlock.v1.ORG.approvals.` followed by `rest`. */

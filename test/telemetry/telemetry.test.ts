@@ -212,6 +212,7 @@ test("metrics count what happened", async () => {
     expect(await valueOf(`interlock_event_lag_seconds{consumer="${consumer}"}`)).toBeGreaterThan(0);
   }
   await until(async () => (await valueOf('interlock_event_lag_seconds{consumer="stream"}')) === 0);
+  await until(async () => (await valueOf("interlock_checkpoint_age_seconds")) === 0);
 });
 
 test("the alerts, the dashboard and the docs name only what is exported, and leave nothing out", async () => {
@@ -227,7 +228,7 @@ test("the alerts, the dashboard and the docs name only what is exported, and lea
     const names = expr.match(/interlock_\w+/g);
     const lines = scraped.split("\n").filter((line) => names.includes(/^\w+/.exec(line)?.[0]));
     const labels = [...expr.matchAll(/by \((.*?)\)|\{(\w+)=/g)].flatMap(([, by, one]) => (by ?? one).split(", "));
-    for (const word of [...names, ...labels.map((label) => `${label}="`)]) expect(lines.join(), expr).toContain(word);
+    for (const word of [...names, ...labels.map((label) => `${label}="`)]) expect(lines.join()).toContain(word);
   }
   for (const name of Object.keys(METRICS).map((each) => each.replaceAll(".", "_"))) {
     expect(JSON.stringify(panels)).toContain(name);
