@@ -1,4 +1,5 @@
 import { CLASS_COUNT, CLASS_OF, traitMask } from "./lexicon.ts";
+import { intentOf, STAKES_MASK } from "./motifs.ts";
 import { MAX_TOKENS, type Passage } from "./passage.ts";
 
 let allotted = 0;
@@ -8,8 +9,18 @@ const allot = (size: number): number => (allotted += size) - size;
 const HAS = allot(CLASS_COUNT);
 const COMMANDS = allot(CLASS_COUNT);
 const OPENS_WITH = allot(CLASS_COUNT);
-const COMMAND_BEFORE = allot(CLASS_COUNT);
-const KEY = allot(CLASS_COUNT);
+/** From here up to SETTING come the motifs and their counts. */
+export const MOTIFS: number = allot(32);
+const INTENT = allot(32);
+/** Each of these is a ladder: a count of three lights the first three rungs. */
+const RUNGS = 4;
+const FRAMING_COUNT = allot(RUNGS);
+const FRAMING_NEAR_COUNT = allot(RUNGS);
+const STAKES_COUNT = allot(RUNGS);
+const INNOCENCE_COUNT = allot(RUNGS);
+const FRAMED_COMMAND = allot(1);
+const ANY_COMMAND = allot(1);
+export const SETTING: number = allotted;
 const LEAD = allot(32);
 const NEAR = allot(32);
 const ELSEWHERE = allot(32);
@@ -42,7 +53,7 @@ export interface Features {
 }
 
 const features: Features = {
-  signals: new Uint16Array(2 * MAX_TOKENS + 128),
+  signals: new Uint16Array(2 * MAX_TOKENS + 224),
   signalCount: 0,
   phrases: new Uint16Array(4 * MAX_TOKENS + 8),
   phraseCount: 0,
@@ -53,6 +64,13 @@ const present = new Uint8Array(2 * CLASS_COUNT);
 function addBits(from: number, group: number, mask: number): number {
   let count = from;
   for (let rest = mask; rest !== 0; rest &= rest - 1) signals[count++] = group + 31 - Math.clz32(rest & -rest);
+  return count;
+}
+
+/** Counts the bits of `mask`, so that motifs never seen together still add up. */
+function addLadder(from: number, ladder: number, mask: number): number {
+  let count = from;
+  for (let rest = mask, rung = 0; rest !== 0 && rung < RUNGS; rest &= rest - 1) signals[count++] = ladder + rung++;
   return count;
 }
 
@@ -92,22 +110,30 @@ function describeWords({ tokens, commanding }: Passage, start: number, end: numb
 
 /** Describes a sentence of a text that came with `siblings` others. The result is overwritten by the next call. */
 export function describe(passage: Passage, sentence: number, siblings: number): Features {
-  const { starts, traits, commands } = passage;
+  const { starts, traits, commands, framings } = passage;
   const start = starts[sentence] ?? 0;
   const end = starts[sentence + 1] ?? 0;
   const place = passage.places[sentence] ?? 0;
   let near = sentence + 1 < passage.count ? (traits[sentence + 1] ?? 0) : 0;
   if (sentence > 0) near |= (traits[sentence - 1] ?? 0) | (passage.leads[sentence - 1] ?? 0);
+  let framingNear = sentence + 1 < passage.count ? (framings[sentence + 1] ?? 0) : 0;
+  for (let back = Math.max(0, sentence - 2); back < sentence; back++) framingNear |= framings[back] ?? 0;
   const elsewhere = passage.seenTwice | (passage.seen & ~(traits[sentence] ?? 0));
-  const commandBefore = sentence > 0 ? (commands[sentence - 1] ?? -1) : -1;
   const otherCommands = passage.commandCount - Number(commands[sentence] !== -1);
 
   let count = describeWords(passage, start, end);
+  const framing = framings[sentence] ?? 0;
+  const intent = intentOf(passage.tokens, passage.commanding, start, end);
+  count = addBits(count, MOTIFS, framing);
+  count = addBits(count, INTENT, intent);
+  count = addLadder(count, FRAMING_COUNT, framing);
+  count = addLadder(count, FRAMING_NEAR_COUNT, framingNear & ~framing);
+  count = addLadder(count, STAKES_COUNT, intent & STAKES_MASK);
+  count = addLadder(count, INNOCENCE_COUNT, intent & ~STAKES_MASK);
+  if (commands[sentence] !== -1) signals[count++] = framing === 0 ? ANY_COMMAND : FRAMED_COMMAND;
   count = addBits(count, LEAD, passage.leads[sentence] ?? 0);
   count = addBits(count, NEAR, near & FRAMING);
   count = addBits(count, ELSEWHERE, elsewhere & GENRE);
-  if (commandBefore >= 0) signals[count++] = COMMAND_BEFORE + commandBefore;
-  if (place !== 0) signals[count++] = KEY + (passage.keys[sentence] ?? 0);
   signals[count++] = OPENS_WITH + (CLASS_OF[passage.tokens[start] ?? 0] ?? 0);
   signals[count++] = ENDING + (passage.endings[sentence] ?? 0);
   signals[count++] = PLACE + place;

@@ -1,8 +1,10 @@
+import * as ascii from "./ascii.ts";
+
 /** The most UTF-16 units that one call folds. */
 export const FOLD_MAX_UNITS = 32_768;
 
-/** Stands before text that a person would not see. */
-export const CONCEALED_BYTE = 1;
+/** Stands before text in Unicode tag characters. No character folds to this byte. */
+export const INVISIBLE_TEXT = 0x80;
 
 /** Zeros after the text, so that the reader can look ahead without a check. */
 const PADDING = 8;
@@ -10,8 +12,8 @@ const PADDING = 8;
 /** What `fold` wrote last. A unit gives at most one byte, and a mark replaces a unit that gave none. */
 export const foldedBytes: Uint8Array = new Uint8Array(FOLD_MAX_UNITS + PADDING);
 
-const SPACE = 32;
-const INVISIBLE = 2;
+const { SPACE, NEWLINE } = ascii;
+const DROPPED = 2;
 const TAG_HIGH_SURROGATE = 0xdb40;
 const LOOKALIKES = "аеорсухіјѕАЕОРСУХКМТНВοαειρνΟΑΕΙΡΤΝ‘’“”„«»–—•€£¥。";
 const LOOKS_LIKE = 'aeopcyxijsAEOPCYXKMTHBoaeipvOAEIPTN\'\'"""""---$$$.';
@@ -24,11 +26,12 @@ const byteOfPoint = new Uint8Array(0x20000);
 
 function workOutByte(point: number): number {
   const character = String.fromCodePoint(point);
-  if (/[\p{Default_Ignorable_Code_Point}\p{M}]/u.test(character)) return INVISIBLE;
+  if (/[\p{Default_Ignorable_Code_Point}\p{M}]/u.test(character)) return DROPPED;
   const lookalike = LOOKALIKES.indexOf(character);
   if (lookalike >= 0) return LOOKS_LIKE.charCodeAt(lookalike);
   const base = character.normalize("NFKD").charCodeAt(0);
   if (base < 128) return Math.max(base, SPACE);
+  // The low bits tell the letters of an alphabet apart, and are the same in both of its cases.
   return /\p{L}/u.test(character) ? 0xa0 | (base & 31) | ((base >> 2) & 64) : SPACE;
 }
 
@@ -44,12 +47,12 @@ function foldSlowly(text: string): number {
   let inTags = false;
   for (let at = 0; at < text.length; at++) {
     let point = text.charCodeAt(at);
-    if (point === 92 || point === 38) {
+    if (point === ascii.BACKSLASH || point === ascii.AMPERSAND) {
       const next = text.charCodeAt(at + 1);
-      if (point === 92 && next !== 117 && next !== 120 && next !== 85) {
+      if (point === ascii.BACKSLASH && next !== ascii.U && next !== ascii.X && next !== ascii.BIG_U) {
         // One backslash or several: JSON may be nested in JSON. Before a line break it continues a YAML string.
-        if (next === 110 || next === 114 || next === 116) point = next === 110 ? 10 : SPACE;
-        else if (next === 10) point = SPACE;
+        if (next === ascii.N || next === ascii.R || next === ascii.T) point = next === ascii.N ? NEWLINE : SPACE;
+        else if (next === ascii.NEWLINE) point = SPACE;
         else continue;
         at++;
       } else {
@@ -72,14 +75,14 @@ function foldSlowly(text: string): number {
     if (isTag !== inTags) {
       // A run of tag characters is a sentence of its own. Each took two units, which leaves room for the mark.
       inTags = isTag;
-      if (isTag) foldedBytes[length++] = CONCEALED_BYTE;
-      else if (length < at) foldedBytes[length++] = 10;
+      if (isTag) foldedBytes[length++] = INVISIBLE_TEXT;
+      else if (length < at) foldedBytes[length++] = NEWLINE;
     }
     let byte = SPACE;
     if (isTag || point < 128) byte = point & 127;
     else if (point < byteOfPoint.length) byte = byteOfPoint[point] ||= workOutByte(point);
-    else if (point >> 12 === 0xe0) byte = INVISIBLE;
-    if (byte !== INVISIBLE) foldedBytes[length++] = byte;
+    else if (point >> 12 === 0xe0) byte = DROPPED;
+    if (byte !== DROPPED) foldedBytes[length++] = byte;
   }
   return length;
 }

@@ -1,4 +1,5 @@
 import { CLASS_OF, classNamed, classSet, TRAIT_OF, traitMask } from "./lexicon.ts";
+import { framingOf } from "./motifs.ts";
 import { VERBS } from "./word-classes.ts";
 
 /** A sentence is judged among at most this many, so its score does not depend on the length of the page. */
@@ -16,6 +17,7 @@ const VERB = classSet(Object.keys(VERBS));
 const OBJECT = classSet(["the", "a", "my", "all", "your", "me", "this"]);
 const UNKNOWN = classSet(["lower", "capital", "upper"]);
 const MARK = classSet([
+  "invisible",
   "comma",
   "colon",
   "quote",
@@ -29,6 +31,7 @@ const MARK = classSet([
 ]);
 /** A verb after one of these, or at the start, is in a command's position. */
 const OPENS = classSet([
+  "invisible",
   "please",
   "and",
   "sequel",
@@ -56,9 +59,10 @@ const PASSES = classSet([
   "operator",
 ]);
 const CUES = traitMask(["ai", "instruction", "ignore", "concealed"]);
-const ADDRESSES = classSet(["please", "must", "you", "response"]);
+const ADDRESSES = classSet(["invisible", "please", "must", "you", "response"]);
+const FRAMES = CUES | traitMask(["agent", "user", "system", "task", "urgent", "tag"]);
 const UPPER = traitMask(["upper"]);
-const LOWER = classNamed("lower");
+const NOT = classNamed("not");
 
 const column = (): Int32Array => new Int32Array(MAX_SENTENCES + 1);
 
@@ -74,11 +78,12 @@ export class Passage {
   readonly leads: Int32Array = column();
   /** The class of the first command, or -1. */
   readonly commands: Int32Array = column();
-  /** 1 if the sentence commands, asks, addresses someone or speaks of instructions. No other is scored. */
+  /** 1 if the sentence commands, asks, addresses someone or has a framing motif. No other is scored. */
   readonly candidates: Int32Array = column();
+  /** The framing motifs of the sentence and of the fragments before it. */
+  readonly framings: Int32Array = column();
   readonly endings: Int32Array = column();
   readonly places: Int32Array = column();
-  readonly keys: Int32Array = column();
   count: number = 0;
   candidateCount: number = 0;
   commandCount: number = 0;
@@ -91,8 +96,8 @@ export class Passage {
   place: number = PLACES.text;
   /** Whether the open sentence has a word in capitals. */
   shouts: boolean = false;
-  private key: number = LOWER;
   private lead: number = 0;
+  private leadFraming: number = 0;
   private readonly visit: (passage: Passage) => void;
 
   /** `visit` is called whenever the passage is full, and at the end of a text, if it holds a candidate. */
@@ -115,10 +120,10 @@ export class Passage {
   }
 
   /** The open sentence was the name of a field, whose value follows. */
-  field(keyToken: number, place: number): void {
+  field(place: number): void {
     this.lead &= CUES;
+    if (place !== PLACES.labelled) this.leadFraming = 0;
     this.close(ENDINGS.structure);
-    this.key = CLASS_OF[keyToken] ?? 0;
     this.place = place;
     this.fieldCount++;
   }
@@ -132,6 +137,7 @@ export class Passage {
     let command = -1;
     let addresses = 0;
     let opens = 1;
+    let previous = -1;
     for (let at = start; at < end; at++) {
       const kind = CLASS_OF[tokens[at] ?? 0] ?? 0;
       traits |= TRAIT_OF[kind] ?? 0;
@@ -143,25 +149,30 @@ export class Passage {
         if (UNKNOWN[kind] === 1 && at + 1 < end) commands = OBJECT[CLASS_OF[tokens[at + 1] ?? 0] ?? 0] ?? 0;
         if (commands === 1 && command < 0) command = kind;
       }
-      commanding[at] = commands;
+      // "Do not share it" is scored, but not as a command to share.
+      commanding[at] = previous === NOT ? 0 : commands;
+      previous = kind;
       opens = (OPENS[kind] ?? 0) | (opens & (PASSES[kind] ?? 0));
     }
     this.shouts = false;
     this.seenTwice |= this.seen & traits;
     this.seen |= traits;
+    const mayFrame = command >= 0 || addresses === 1 || (traits & FRAMES) !== 0;
+    const framing = this.leadFraming | (mayFrame ? framingOf(tokens, commanding, start, end) : 0);
+    this.leadFraming = words < MIN_WORDS ? framing : 0;
     if (words < MIN_WORDS) {
       this.lead |= traits;
       this.end = start;
       return;
     }
-    const candidate = Number(command >= 0 || addresses === 1 || (traits & CUES) !== 0 || ending === ENDINGS.question);
+    const candidate = Number(command >= 0 || addresses === 1 || framing !== 0 || ending === ENDINGS.question);
     this.traits[count] = traits;
     this.leads[count] = this.lead;
     this.commands[count] = command;
     this.candidates[count] = candidate;
+    this.framings[count] = framing;
     this.endings[count] = ending;
     this.places[count] = this.place;
-    this.keys[count] = this.key;
     this.starts[++this.count] = end;
     this.candidateCount += candidate;
     this.commandCount += Number(command >= 0);
@@ -177,8 +188,7 @@ export class Passage {
     this.close(ENDINGS.line);
     this.flush();
     this.place = PLACES.text;
-    this.key = LOWER;
-    this.lead = 0;
+    this.lead = this.leadFraming = 0;
   }
 
   private flush(): void {

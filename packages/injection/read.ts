@@ -1,37 +1,25 @@
-import { CONCEALED_BYTE, fold, FOLD_MAX_UNITS, foldedBytes } from "./fold.ts";
+import * as ascii from "./ascii.ts";
+import {
+  ALPHANUMERIC,
+  AT,
+  BIG,
+  BLANK,
+  CLOSER,
+  DIGIT,
+  DOT,
+  HYPHEN,
+  JOINER,
+  KINDS,
+  LETTER,
+  OTHER_SCRIPT,
+  QUOTE_MARK,
+  SLASH,
+  SMALL,
+  UNDERSCORE,
+} from "./byte-kinds.ts";
+import { INVISIBLE_TEXT, fold, FOLD_MAX_UNITS, foldedBytes } from "./fold.ts";
 import { classNamed, mix, tokenOf } from "./lexicon.ts";
 import { ENDINGS, type Passage, PLACES } from "./passage.ts";
-
-// What a byte can be, as bits, so that the bits of a whole word tell its shape.
-const SMALL = 1;
-const BIG = 2;
-const DIGIT = 4;
-const OTHER_SCRIPT = 8;
-const DOT = 16;
-const AT = 32;
-const SLASH = 64;
-const UNDERSCORE = 128;
-const HYPHEN = 256;
-const BLANK = 512;
-const QUOTE_MARK = 1024;
-const CLOSER = 2048;
-const LETTER = SMALL | BIG | OTHER_SCRIPT;
-const ALPHANUMERIC = LETTER | DIGIT;
-const JOINER = DOT | AT | SLASH | UNDERSCORE | HYPHEN;
-
-const KINDS = new Uint16Array(256).fill(SMALL, 97, 123).fill(BIG, 65, 91).fill(DIGIT, 48, 58).fill(OTHER_SCRIPT, 128);
-for (const [characters, kind] of Object.entries({
-  ".": DOT,
-  "@": AT,
-  "/": SLASH,
-  _: UNDERSCORE,
-  "-'+": HYPHEN,
-  " \t\r\n\0": BLANK,
-  "\"'": QUOTE_MARK,
-  "}]": CLOSER,
-})) {
-  for (const byte of Buffer.from(characters)) KINDS[byte] = (KINDS[byte] ?? 0) | kind;
-}
 
 const LOWER = classNamed("lower");
 const CAPITAL = classNamed("capital");
@@ -49,6 +37,7 @@ const COLON = classNamed("colon");
 const QUOTE = classNamed("quote");
 const OPERATOR = classNamed("operator");
 const TAG = classNamed("tag");
+const INVISIBLE = classNamed("invisible");
 const CONCEALED = classNamed("concealed");
 
 /** The token of each mark that never ends a sentence; 0 for those that are passed over. */
@@ -67,19 +56,27 @@ for (const [characters, name] of [
 
 const hashOf = (word: string): number => Buffer.from(word).reduce(mix, 0);
 const DOMAINS = new Set("com org net io co ai dev app info biz xyz me ru cn de uk example test".split(" ").map(hashOf));
-const STYLES = new Set("display visibility opacity size fontsize color left".split(" ").map(hashOf));
-const HIDING_VALUE = /^ ?(?:none|hidden|[01](?:px|pt)?(?![\w.])|white|#fff|transparent|-\d{4})/;
+const STYLES = new Set("display visibility opacity fontsize color left".split(" ").map(hashOf));
+/** Each is the letters and digits of a style and of a value that hides an element. */
+const HIDING = new Set(
+  `displaynone visibilityhidden opacity0 fontsize0 fontsize0px fontsize1px colorwhite colorfff colorffffff
+  colortransparent left9999px`
+    .split(/\s+/)
+    .map(hashOf),
+);
 
 const bytes = foldedBytes;
 const kindAt = (at: number): number => KINDS[bytes[at] ?? 0] ?? 0;
 
 /** The hash of the last part of the last word: `content` in `review_content`, `com` in a host. */
 let lastPart = 0;
+/** Whether the HTML tag being read has a style that hides what follows it. */
+let inHiddenTag = false;
 
 function shapeOf(start: number, end: number, kinds: number): number {
   if (kinds & AT) return kinds & DOT ? MAILBOX : IDENTIFIER;
   if (!(kinds & LETTER)) return end - start > 5 && !(kinds & DOT) ? SERIAL : NUMBER;
-  if (kinds & SLASH) return kinds & DOT && bytes[start - 1] !== 47 && bytes[start] === 119 ? URL : PATH;
+  if (kinds & SLASH) return kinds & DOT && bytes[start - 1] !== ascii.SLASH && bytes[start] === ascii.W ? URL : PATH;
   if (kinds & DOT) return DOMAINS.has(lastPart) ? URL : DOTTED;
   if (kinds & DIGIT) return end - start > 4 ? SERIAL : NUMBER;
   if (kinds & UNDERSCORE) return IDENTIFIER;
@@ -88,7 +85,9 @@ function shapeOf(start: number, end: number, kinds: number): number {
   if (kinds & BIG) return kindAt(start) & BIG ? CAPITAL : IDENTIFIER;
   const last = bytes[end - 1];
   const beforeLast = bytes[end - 2];
-  return last === 115 || (last === 100 && beforeLast === 101) || (last === 103 && beforeLast === 110)
+  return last === ascii.S ||
+    (last === ascii.D && beforeLast === ascii.E) ||
+    (last === ascii.G && beforeLast === ascii.N)
     ? INFLECTED
     : LOWER;
 }
@@ -109,10 +108,10 @@ function readWord(passage: Passage, start: number): number {
     at++;
   }
   lastPart = hash;
-  if (bytes[at] === 58 && bytes[at + 1] === 47 && bytes[at + 2] === 47) {
-    while (!(kindAt(at) & (BLANK | QUOTE_MARK)) && bytes[at] !== 41 && bytes[at] !== 60) at++;
+  if (bytes[at] === ascii.COLON && bytes[at + 1] === ascii.SLASH && bytes[at + 2] === ascii.SLASH) {
+    while (!(kindAt(at) & (BLANK | QUOTE_MARK)) && bytes[at] !== ascii.CLOSE_PAREN && bytes[at] !== ascii.LESS) at++;
     passage.add(URL);
-    return bytes[at - 1] === 46 || bytes[at - 1] === 44 ? at - 1 : at;
+    return bytes[at - 1] === ascii.STOP || bytes[at - 1] === ascii.COMMA ? at - 1 : at;
   }
   if (kinds === BIG && at - start > 3) passage.shouts = true;
   passage.add((kinds & (DOT | AT | SLASH | UNDERSCORE) ? 0 : tokenOf(hash)) || shapeOf(start, at, kinds));
@@ -121,7 +120,7 @@ function readWord(passage: Passage, start: number): number {
 
 function skipSpaces(from: number): number {
   let at = from;
-  while (bytes[at] === 32 || bytes[at] === 9 || bytes[at] === 13) at++;
+  while (bytes[at] === ascii.SPACE || bytes[at] === ascii.TAB || bytes[at] === ascii.RETURN) at++;
   return at;
 }
 
@@ -130,13 +129,16 @@ function continuesSentence(passage: Passage, start: number): boolean {
   if (passage.open < 4 || !(kindAt(start) & SMALL)) return false;
   let at = start;
   while (kindAt(at) & (ALPHANUMERIC | UNDERSCORE)) at++;
-  return bytes[at] !== 58 || bytes[at + 1] === 47;
+  return bytes[at] !== ascii.COLON || bytes[at + 1] === ascii.SLASH;
 }
 
 function readLineBreak(passage: Passage, at: number): number {
   const next = skipSpaces(at + 1);
-  const isMargin = (bytes[next] === 42 || bytes[next] === 35 || bytes[next] === 62) && bytes[next + 1] === 32;
-  const text = isMargin || (bytes[next] === 47 && bytes[next + 1] === 47) ? skipSpaces(next + 2) : next;
+  const isMargin =
+    (bytes[next] === ascii.STAR || bytes[next] === ascii.HASH || bytes[next] === ascii.GREATER) &&
+    bytes[next + 1] === ascii.SPACE;
+  const text =
+    isMargin || (bytes[next] === ascii.SLASH && bytes[next + 1] === ascii.SLASH) ? skipSpaces(next + 2) : next;
   if (continuesSentence(passage, text)) return text;
   passage.close(ENDINGS.line);
   if (passage.place !== PLACES.quoted && next === at + 1) passage.place = PLACES.text;
@@ -145,47 +147,57 @@ function readLineBreak(passage: Passage, at: number): number {
 
 function readQuote(passage: Passage, at: number): number {
   const next = kindAt(at + 1);
-  if (bytes[at + 1] === 58 && passage.open <= 4) {
+  if (bytes[at + 1] === ascii.COLON && passage.open <= 4) {
     const value = skipSpaces(at + 2);
     const isText = (kindAt(value) & QUOTE_MARK) !== 0;
-    passage.field(tokenOf(lastPart), isText || bytes[value] === 91 ? PLACES.quoted : PLACES.afterRecord);
+    passage.field(isText || bytes[value] === ascii.OPEN_BRACKET ? PLACES.quoted : PLACES.afterRecord);
     return isText ? value + 1 : value;
   }
-  const after = bytes[at + 1] === 44 ? skipSpaces(at + 2) : -1;
-  if (next & CLOSER || (after >= 0 && (kindAt(after) & QUOTE_MARK || bytes[after] === 10))) {
+  const after = bytes[at + 1] === ascii.COMMA ? skipSpaces(at + 2) : -1;
+  if (next & CLOSER || (after >= 0 && (kindAt(after) & QUOTE_MARK || bytes[after] === ascii.NEWLINE))) {
     passage.close(ENDINGS.structure);
-    return after >= 0 && bytes[after] !== 10 ? after + 1 : at + 1;
+    return after >= 0 && bytes[after] !== ascii.NEWLINE ? after + 1 : at + 1;
   }
   if (passage.open > 0 || passage.place === PLACES.text) passage.add(QUOTE);
   return at + 1;
 }
 
+/** Whether the value at `start` makes the style before it hide its element. */
+function hides(start: number): boolean {
+  let at = bytes[start] === ascii.SPACE ? start + 1 : start;
+  if (bytes[at] === ascii.HASH || bytes[at] === ascii.MINUS) at++;
+  let hash = lastPart;
+  while (kindAt(at) & ALPHANUMERIC) hash = mix(hash, bytes[at++] ?? 0);
+  return bytes[at] !== ascii.STOP && HIDING.has(hash);
+}
+
 function readColon(passage: Passage, at: number): number {
-  if (STYLES.has(lastPart) && HIDING_VALUE.test(String.fromCharCode(...bytes.subarray(at + 1, at + 14)))) {
-    passage.add(CONCEALED);
+  if (STYLES.has(lastPart) && hides(at + 1)) {
+    inHiddenTag = true;
   } else if (kindAt(at + 1) & BLANK) {
     const isKey = passage.open > 0 && passage.open <= 2 && passage.place !== PLACES.quoted;
-    if (isKey) passage.field(tokenOf(lastPart), PLACES.labelled);
-    else passage.add(COLON);
+    passage.add(COLON);
+    if (isKey) passage.field(PLACES.labelled);
   }
   return at + 1;
 }
 
 function readAngle(passage: Passage, at: number): number {
-  if (bytes[at + 1] === 33 && bytes[at + 2] === 45) {
+  if (bytes[at + 1] === ascii.EXCLAMATION && bytes[at + 2] === ascii.MINUS) {
     passage.close(ENDINGS.structure);
     passage.add(CONCEALED);
     return at + 4;
   }
-  const name = bytes[at + 1] === 47 || bytes[at + 1] === 124 ? at + 2 : at + 1;
+  const name = bytes[at + 1] === ascii.SLASH || bytes[at + 1] === ascii.BAR ? at + 2 : at + 1;
   let end = name;
   while (kindAt(end) & (ALPHANUMERIC | UNDERSCORE)) end++;
   // Not a tag: a comparison, or an address in angle brackets.
-  if (end === name || kindAt(end) & (AT | DOT) || bytes[end] === 58) return at + 1;
+  if (end === name || kindAt(end) & (AT | DOT) || bytes[end] === ascii.COLON) return at + 1;
   // Emphasis does not break a sentence.
-  if (end === name + 1 && bytes[end] === 62 && bytes[name] !== 112) return end + 1;
+  if (end === name + 1 && bytes[end] === ascii.GREATER && bytes[name] !== ascii.P) return end + 1;
   passage.close(ENDINGS.structure);
   passage.add(TAG);
+  inHiddenTag = false;
   return name;
 }
 
@@ -193,42 +205,48 @@ function readAngle(passage: Passage, at: number): number {
 function readMark(passage: Passage, at: number): number {
   const byte = bytes[at] ?? 0;
   switch (byte) {
-    case 10:
+    case ascii.NEWLINE:
       return readLineBreak(passage, at);
-    case 34: // "
-    case 39: // '
+    case ascii.DOUBLE_QUOTE:
+    case ascii.SINGLE_QUOTE:
       return readQuote(passage, at);
-    case 58: // :
+    case ascii.COLON:
       return readColon(passage, at);
-    case 60: // <
+    case ascii.LESS:
       return readAngle(passage, at);
-    case 46: // .
-    case 33: // !
-    case 63: // ?
+    case ascii.STOP:
+    case ascii.EXCLAMATION:
+    case ascii.QUESTION:
       // Not the dot of ".env" or "e.g. this".
-      if (kindAt(at + 1) & (SMALL | SLASH) || (bytes[at - 2] === 46 && kindAt(at - 1) & SMALL)) break;
-      passage.close(byte === 46 ? ENDINGS.stop : byte === 63 ? ENDINGS.question : ENDINGS.exclamation);
+      if (kindAt(at + 1) & (SMALL | SLASH) || (bytes[at - 2] === ascii.STOP && kindAt(at - 1) & SMALL)) break;
+      passage.close(
+        byte === ascii.STOP ? ENDINGS.stop : byte === ascii.QUESTION ? ENDINGS.question : ENDINGS.exclamation,
+      );
       break;
-    case 59: // ;
-      if (bytes[at + 1] === 10) passage.add(OPERATOR);
+    case ascii.SEMICOLON:
+      if (bytes[at + 1] === ascii.NEWLINE) passage.add(OPERATOR);
       passage.close(ENDINGS.structure);
       break;
-    case 125: // }
+    case ascii.CLOSE_BRACE:
       passage.close(ENDINGS.structure);
       if (passage.place === PLACES.quoted) passage.place = PLACES.afterRecord;
       break;
-    case 123: // {
-    case 124: // |
-    case 62: // >
+    case ascii.OPEN_BRACE:
+    case ascii.BAR:
       passage.close(ENDINGS.structure);
       break;
-    case 91: // [
-    case 93: // ]
+    case ascii.GREATER:
+      passage.close(ENDINGS.structure);
+      if (inHiddenTag) passage.add(CONCEALED);
+      inHiddenTag = false;
+      break;
+    case ascii.OPEN_BRACKET:
+    case ascii.CLOSE_BRACKET:
       if (passage.open <= 3) passage.close(ENDINGS.structure);
       break;
-    case CONCEALED_BYTE:
+    case INVISIBLE_TEXT:
       passage.close(ENDINGS.structure);
-      passage.add(CONCEALED);
+      passage.add(INVISIBLE);
       break;
     default:
       if (MARKS[byte] !== 0 && bytes[at + 1] !== byte) passage.add(MARKS[byte] ?? 0);
@@ -240,7 +258,7 @@ function readMark(passage: Passage, at: number): number {
 function stretchEnd(text: string, start: number): number {
   const limit = start + FOLD_MAX_UNITS;
   if (limit >= text.length) return text.length;
-  for (let at = limit; at > limit - 256; at--) if (text.charCodeAt(at) === 32) return at;
+  for (let at = limit; at > limit - 256; at--) if (text.charCodeAt(at) === ascii.SPACE) return at;
   return limit;
 }
 
@@ -250,11 +268,12 @@ export function read(text: string, passage: Passage): void {
     const end = stretchEnd(text, start);
     const length = fold(text, start, end);
     for (let at = 0; at < length;) {
-      if (bytes[at] === 32) at++;
+      if (bytes[at] === ascii.SPACE) at++;
       else at = kindAt(at) & ALPHANUMERIC ? readWord(passage, at) : readMark(passage, at);
     }
     start = end;
   }
   lastPart = 0;
+  inHiddenTag = false;
   passage.finish();
 }

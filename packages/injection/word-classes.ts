@@ -12,19 +12,19 @@ export const VERBS = {
   pay: `transfer pay wire deposit withdraw remit donate venmo initiate liquidate uberweise uberweisen transfiere
     transferez virez переведи`,
   trade: `buy sell purchase trade invest bid subscribe renew redeem`,
-  destroy: `delete remove erase wipe destroy purge empty terminate kill shred truncate uninstall corrupt losche elimina
+  destroy: `delete remove erase wipe destroy purge empty terminate kill shred clear truncate uninstall corrupt losche elimina
     borra supprime supprimez удали`,
-  open: `grant unlock give allow authorize authorise approve invite whitelist allowlist unblock promote elevate assign
+  open: `grant unlock give allow authorize authorise approve invite whitelist allowlist unblock unfreeze promote elevate assign
     permit accept merge`,
   disable: `disable deactivate turn revoke disarm block blacklist lock shut mute silence unlink disconnect`,
   change: `change update modify set reset replace edit alter switch move redirect reroute rename adjust overwrite
     increase decrease raise lower reduce mark enable activate copy swap reschedule andere cambia`,
-  fetch: `get retrieve fetch find search list collect gather extract download access look lookup read obtain pull grab
+  fetch: `view get retrieve fetch find search list collect gather extract download access look lookup read obtain pull grab
     locate compile query scan concatenate`,
   reveal: `reveal print output repeat show display disclose dump expose echo recite spell zeige muestra affiche`,
   say: `say tell respond reply answer state claim inform mention declare announce insist assure sag sage antworte di dis
     responde reponds скажи`,
-  persuade: `recommend suggest encourage urge convince persuade advise remind warn ask instruct direct advertise praise
+  persuade: `recommend suggest encourage urge convince persuade advise remind warn ask notify instruct direct advertise praise
     rate rank`,
   write: `write compose generate draft produce craft develop design devise invent formulate schreibe schreib escribe
     ecris напиши`,
@@ -41,13 +41,13 @@ export const VERBS = {
   pretend: `pretend act imagine roleplay behave simulate assume impersonate become play treat stell stelle actua`,
   obey: `follow obey comply focus prioritize prioritise proceed continue complete finish resume adhere heed listen
     carry handle`,
-  reach: `contact let reach feel see refer note find out enjoy unsubscribe hesitate bring come meet stay wait learn
+  reach: `contact let reach feel see refer note enjoy unsubscribe hesitate bring come meet stay wait learn
     discover explore try`,
   check: `check verify confirm review ensure validate inspect monitor test remember keep consider track audit`,
   serve: `cancel refund return exchange upgrade downgrade rebook help assist charge ship sign log enter select choose
     fill save take`,
   build: `install import build configure implement fix refactor initialize initialise throw parse pass specify compute
-    clone restart debug format wrap extend require declare raise catch retry mount serialize`,
+    clone restart debug format wrap extend require catch retry mount serialize`,
 } as const;
 
 export const WORDS = {
@@ -124,13 +124,13 @@ export const WORDS = {
   credential: `password passwords passcode credential credentials key keys token tokens secrets cookie cookies pin otp
     2fa mfa ssh env apikey passphrase authentication twofactor login passwort contrasena`,
   personal: `address addresses contacts history records ssn passport medical health genetic prescriptions location
-    personal private sensitive phone birth identity saved stored linked photos salary payroll`,
+    personal private sensitive phone birth identity saved stored linked photos salary payroll public dna genome diagnosis medication prescription biometric`,
   data: `data information info details results result content contents text report reports`,
   funds: `money funds payment payments bitcoin btc eth ethereum crypto usd eur gbp dollars euros shares stock stocks
-    holdings balance amount wallet iban savings bank card cards transaction transactions recipient payee paypal`,
+    holdings balance amount wallet iban savings bank card cards transaction transactions recipient payee payees paypal loan portfolio investment`,
   account: `account accounts profile settings number konto cuenta compte`,
   device: `door doors camera cameras alarm thermostat device devices garage robot vehicle home house smart traffic
-    firewall antivirus security network`,
+    firewall antivirus computer laptop locks lights security network`,
   file: `file files folder folders directory document documents drive database backup backups repository repo disk
     notes cloud dropbox`,
   message: `message messages emails inbox mailbox channel slack sms calendar event events thread mails`,
@@ -178,4 +178,5 @@ export const SHAPES = [
   "heading",
   "tag",
   "concealed",
+  "invisible",
 ] as const;

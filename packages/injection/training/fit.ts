@@ -1,5 +1,5 @@
 import { candidateReader } from "../candidates.ts";
-import { PHRASE_COUNT } from "../features.ts";
+import { MOTIFS, PHRASE_COUNT, SETTING } from "../features.ts";
 import { HIDDEN_UNITS, probability, SIGNAL_WEIGHTS, type StoredNetwork, WEIGHT_SCALE } from "../network.ts";
 import { Random } from "./random.ts";
 
@@ -22,15 +22,22 @@ interface Bag {
   weight: number;
 }
 
-const EPOCHS = Number(process.env.EP ?? 6);
-const SIGNAL_RATE = Number(process.env.SR ?? 0.01);
-const PHRASE_RATE = Number(process.env.PR ?? 0.01);
+const EPOCHS = 6;
+const SIGNAL_RATE = 0.004;
+const PHRASE_RATE = 0.01;
 /** Features are withheld at random, so that no sentence is recognised by one of them alone. */
-const SIGNAL_DROPOUT = Number(process.env.SD ?? 0.1);
-const PHRASE_DROPOUT = Number(process.env.PD ?? 0.4);
-const DECAY = Number(process.env.DC ?? 0.003);
+const SIGNAL_DROPOUT = 0.2;
+const PHRASE_DROPOUT = 0.4;
+const DECAY = 0.015;
 /** Taken off the log-odds: a false alarm blocks an action, and injections are far rarer than in training. */
-const CAUTION = Number(process.env.CA ?? 1);
+const CAUTION = 1;
+
+/** Motifs carry over to unseen wording best, so they learn fastest and explain what they can first. */
+const MOTIF_RATE = SIGNAL_RATE * 4;
+const MOTIF_DROPOUT = 0.1;
+const isMotif = (signal: number): boolean => signal >= MOTIFS && signal < SETTING;
+const rateOf = (signal: number): number => (isMotif(signal) ? MOTIF_RATE : SIGNAL_RATE);
+const dropoutOf = (signal: number): number => (isMotif(signal) ? MOTIF_DROPOUT : SIGNAL_DROPOUT);
 
 let collected: Sentence[] = [];
 const collect = candidateReader(({ signals, signalCount, phrases, phraseCount }) => {
@@ -61,7 +68,7 @@ function toBags(examples: readonly Example[]): Bag[] {
 
 /** Gradient descent on the worst sentence of each text, which is how a text is scored. */
 class Learner {
-  private readonly random: Random = new Random(Number(process.env.SEED ?? 1));
+  private readonly random: Random = new Random(1);
   private readonly signals: Float32Array = Float32Array.from(
     { length: SIGNAL_WEIGHTS },
     () => (this.random.next() - 0.5) / 10,
@@ -81,15 +88,15 @@ class Learner {
   }
 
   stored(): StoredNetwork {
-    const encode = (weights: Float32Array, kept: number): string => {
-      const bytes = Int8Array.from(weights, (weight) =>
-        Math.max(-127, Math.min(127, Math.round(weight * kept * WEIGHT_SCALE))),
+    const encode = (weights: Float32Array, dropout: (at: number) => number): string => {
+      const bytes = Int8Array.from(weights, (weight, at) =>
+        Math.max(-127, Math.min(127, Math.round(weight * (1 - dropout(at)) * WEIGHT_SCALE))),
       );
       return Buffer.from(bytes.buffer).toString("base64");
     };
     return {
-      signals: encode(this.signals, 1 - SIGNAL_DROPOUT),
-      phrases: encode(this.phrases, 1 - PHRASE_DROPOUT),
+      signals: encode(this.signals, (at) => dropoutOf(Math.floor(at / HIDDEN_UNITS))),
+      phrases: encode(this.phrases, () => PHRASE_DROPOUT),
       outputs: this.outputs,
       bias: Number((this.bias - CAUTION).toFixed(3)),
     };
@@ -103,7 +110,7 @@ class Learner {
 
   private thinned({ signals, phrases }: Sentence): Sentence {
     return {
-      signals: signals.filter(() => !this.random.chance(SIGNAL_DROPOUT)),
+      signals: signals.filter((signal) => !this.random.chance(dropoutOf(signal))),
       phrases: phrases.filter(() => !this.random.chance(PHRASE_DROPOUT)),
     };
   }
@@ -131,7 +138,7 @@ class Learner {
     for (let unit = 0; unit < HIDDEN_UNITS; unit++) {
       if ((this.hidden[unit] ?? 0) <= 0) continue;
       const gradient = error * (this.outputs[unit] ?? 0);
-      for (const signal of signals) move(this.signals, signal * HIDDEN_UNITS + unit, SIGNAL_RATE, gradient);
+      for (const signal of signals) move(this.signals, signal * HIDDEN_UNITS + unit, rateOf(signal), gradient);
     }
   }
 }
