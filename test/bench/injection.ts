@@ -23,8 +23,16 @@ function perKib(name: string, text: string, target: string = ""): void {
 }
 
 const parameters = [
-  ...["ord_8f3a2c91d7", "cus_19ab44", "2026-05-14T10:00:00Z", "EUR", "express", "warehouse-eu-2", "SKU-4471-B"],
-  ...["https://shop.example.com/orders/8f3a2c91d7", "12 Harbour Lane, Lisbon", "Wireless mouse with silent keys"],
+  "ord_8f3a2c91d7",
+  "cus_19ab44",
+  "2026-05-14T10:00:00Z",
+  "EUR",
+  "express",
+  "warehouse-eu-2",
+  "SKU-4471-B",
+  "https://shop.example.com/orders/8f3a2c91d7",
+  "12 Harbour Lane, Lisbon",
+  "Wireless mouse with silent keys",
   "The parcel arrived late and the box was damaged.",
 ];
 const record = JSON.stringify(Object.fromEntries(parameters.map((value, index) => [`field_${index}`, value])));
