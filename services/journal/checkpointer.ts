@@ -69,7 +69,7 @@ export class Checkpointer {
   }
 
   async #round(): Promise<void> {
-    if (this.#behind.size > 0) await carryOutRestore(this.#database, this.#folder, this.#service.log);
+    await carryOutRestore(this.#database, this.#folder, this.#service.log);
     const rows = await this.#database.query<{ org: string; hash: string }>(
       "select org, encode(hash, 'hex') as hash from journal.heads",
     );

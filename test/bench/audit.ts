@@ -1,0 +1,89 @@
+// node dist/test/bench/audit.js [RECORDS]
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { SEGMENT } from "#audit/postings";
+import { Database } from "#db/database";
+import { hashesAt, leadsTo, startOf } from "#services/journal/chain";
+import { indexedThrough } from "#services/journal/find";
+import { indexSegment } from "#services/journal/segments";
+import { startInterlock } from "#test/support/interlock";
+import { fillJournal } from "./journal-fill.ts";
+
+const RECORDS = Number(process.argv[2] ?? 1_000_000);
+const interlock = await startInterlock({ services: ["journal", "registry", "gateway"] });
+const { admin } = interlock;
+const database = new Database(interlock.databaseUrl, "bench", 1);
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** Of this process and of its connection's PostgreSQL backend, in microseconds. Linux only. */
+async function cpuOf(work: () => Promise<unknown>): Promise<number> {
+  const [backend] = await database.query<{ pid: number }>("select pg_backend_pid() as pid");
+  const used = (): number => {
+    const { user, system } = process.cpuUsage();
+    return user + system + Number.parseInt(readFileSync(`/proc/${backend?.pid}/schedstat`, "utf8")) / 1000;
+  };
+  const before = used();
+  await work();
+  return used() - before;
+}
+
+try {
+  await interlock.halt("journal");
+  console.log(
+    `${RECORDS} records written in ${(await timed(() => fillJournal(database, admin.org, RECORDS))).toFixed(0)} ms`,
+  );
+  const indexing = await cpuOf(async () => {
+    for (let number = 0; (number + 1) * SEGMENT <= RECORDS; number++) await indexSegment(database, admin.org, number);
+  });
+  const perIndexed = indexing / (await indexedThrough(database, admin.org));
+  console.log(`indexing and counting: ${perIndexed.toFixed(2)} µs of CPU a record (target 1.5)`);
+  const [hash = ""] = await hashesAt(database, admin.org, [{ sequence: RECORDS }]);
+  const signing = await cpuOf(() => leadsTo(database, admin.org, startOf(admin.org), { sequence: RECORDS, hash }));
+  console.log(`rehashing before signing: ${(signing / RECORDS).toFixed(2)} µs of CPU a record`);
+  await interlock.resume("journal");
+  await admin.get("/v1/journal/checkpoint");
+
+  const ago = (minutes: number): string => new Date(Date.now() - minutes * 60_000).toISOString();
+  const filters = ["", "type=rule.saved", "actor=platform", "agent=agent-7", "tool=tool-9", "verdict=block"]
+    .concat(["rule_id=rule-15", "session_id=session-77", "action_id=fill-77", `since=${ago(30)}`, `until=${ago(30)}`])
+    .concat(["agent=agent-7&tool=tool-9", "verdict=allow&rule_id=rule-15", `agent=agent-7&since=${ago(9)}`]);
+  const reads: [string, number][] = [
+    ...filters.flatMap((filter) => ["asc", "desc"].map((order): [string, number] => [`?order=${order}&${filter}`, 50])),
+    ["/report", 1000],
+    [`/report?since=${ago(45)}&until=${ago(5)}`, 1000],
+    ["/timeline", 1000],
+  ];
+  for (const [path, target] of reads) {
+    const times: number[] = [];
+    const read = async (): Promise<void> => {
+      const { status, text } = await admin.get(`/v1/journal${path}`);
+      if (status !== 200) throw new Error(text);
+    };
+    while (times.length < 3) times.push(await timed(read));
+    console.log(`${times.sort((a, b) => a - b)[1]?.toFixed(1)} ms (target ${target}) ${path}`);
+  }
+
+  const [file, key] = [join(interlock.dataFolder, "export.jsonl"), join(interlock.dataFolder, "key.pem")];
+  writeFileSync(key, (await admin.cli(["audit", "key"])).stdout);
+  const reportPeak =
+    "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+  for (const args of [["verify"], ["export", "--output", file], ["verify", "--file", file, "--key", key]]) {
+    const began = performance.now();
+    const { status, stdout, stderr } = await admin.cli(["audit", ...args], { env: { NODE_OPTIONS: reportPeak } });
+    if (status !== 0) throw new Error(stdout + stderr);
+    const rate = (RECORDS / (performance.now() - began)) * 1000;
+    const journal = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${interlock.status("journal").pid}/status`, "utf8"))?.[1];
+    const peaks = `command ${(Number(stderr) / 1024).toFixed(0)} MB, journal ${(Number(journal) / 1024).toFixed(0)} MB`;
+    console.log(
+      `${args.slice(0, 2).join(" ")}: ${rate.toFixed(0)} records a second (target 100000); ${peaks} (target 300)`,
+    );
+  }
+} finally {
+  await database.close();
+  await interlock.stop();
+}
