@@ -53,9 +53,9 @@ async function restoreOrg(sql: Sql, org: string, order: RestoreOrder, last: Chec
     [org, head],
   );
 
-  // Any of these may have been used, denied or withdrawn in what was lost.
+  // Only open approvals fall due. Any of them may have been used, denied or withdrawn in what was lost.
   const open = await sql.query<{ value: string }>(
-    "select value from approvals.holds where org = $1 and label in ('pending', 'approved') order by key",
+    "select value from approvals.holds where org = $1 and due_at is not null order by key",
     [org],
   );
   const data = {
