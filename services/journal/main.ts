@@ -11,11 +11,13 @@ import { watchJournal } from "./gauges.ts";
 import { Relay } from "./relay.ts";
 
 const COMMIT_CONNECTIONS = 8;
+/** By then the commit is past its deadline, and nobody waits for it. */
+const COMMIT_TIMEOUT_MS = 4000;
 
 await runService("journal", async (service) => {
   const { serve } = service;
   // Commits have connections of their own, so that no query can hold up a decision.
-  const commits = await openDatabase(service, COMMIT_CONNECTIONS);
+  const commits = await openDatabase(service, COMMIT_CONNECTIONS, COMMIT_TIMEOUT_MS);
   const database = await openDatabase(service);
   const checkpointer = await startAudit(service);
   const relay = new Relay(service, database);
