@@ -1,5 +1,6 @@
 import { create, type DescMessage, type DescMethod, type DescMethodUnary, toBinary } from "@bufbuild/protobuf";
 import type { MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { MethodOptions_IdempotencyLevel as Idempotency } from "@bufbuild/protobuf/wkt";
 import { headers, type MsgHdrs, type NatsConnection } from "@nats-io/transport-node";
 import { routeOf } from "#api/routes";
 import { asBuffer } from "#core/packed";
@@ -10,12 +11,16 @@ import { methodSubject, ownerOf, serviceInbox, type ServiceName } from "./subjec
 import { BATCH_SIZE, CALLER, decodeReply, TRACEPARENT } from "./wire.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
+/** A method may work for minutes, but not in silence. By then NATS too has given up on a replica that says nothing. */
+const SILENCE_MS = 15_000;
 
 export interface CallOptions {
   /** On whose behalf a public method is called. */
   caller?: Caller;
   traces?: Traces;
   timeoutMs?: number;
+  /** See `RequestOptions`. By default, whether the method is declared to have no side effects. */
+  repeatable?: boolean;
 }
 
 interface Target {
@@ -43,7 +48,12 @@ export class BusClient {
     const body = toBinary(method.input, create(method.input, request));
     const sentAt = performance.now();
     try {
-      const reply = await this.#requester.request(subject, body, options.timeoutMs ?? timeoutMs, headersFor(options));
+      const reply = await this.#requester.request(subject, body, {
+        timeoutMs: options.timeoutMs ?? timeoutMs,
+        silenceMs: routeOf(method) && SILENCE_MS,
+        headers: headersFor(options),
+        repeatable: options.repeatable ?? method.idempotency === Idempotency.NO_SIDE_EFFECTS,
+      });
       return decodeReply(method.output, reply, owner);
     } finally {
       this.#timed?.(method, (performance.now() - sentAt) / 1000);

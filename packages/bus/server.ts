@@ -1,6 +1,6 @@
 import { create, type DescMessage, type DescMethod, type DescMethodUnary, fromBinary } from "@bufbuild/protobuf";
 import type { MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
+import { Empty, headers, type Msg, type NatsConnection, type Subscription } from "@nats-io/transport-node";
 import { authorize, routeOf } from "#api/routes";
 import { validate } from "#api/validate";
 import { InterlockError, toInterlockError } from "#core/errors";
@@ -20,6 +20,7 @@ import {
   header,
   respondWithError,
   TRACEPARENT,
+  WORKING,
 } from "./wire.ts";
 
 export interface Context {
@@ -39,6 +40,7 @@ export type Handler<In extends DescMessage, Out extends DescMessage, C extends C
 
 /** Replicas of a service share each subject's requests. */
 const QUEUE = "interlock";
+const WORKING_MS = 2000;
 const PUBLIC_PREFIX = "interlock.v1.";
 
 /** Serves one service's methods. */
@@ -87,7 +89,7 @@ export class BusServer {
     this.listen(methodSubject(method), (message) => {
       this.#answer(method, message, "protobuf", (traces) => {
         const caller = fromBinary(CallerSchema, Buffer.from(message.headers?.get(CALLER) ?? "", "base64"));
-        return checked(fromBinary(method.input, message.data), { caller, traces });
+        return this.#saysItWorks(message, checked(fromBinary(method.input, message.data), { caller, traces }));
       });
     });
 
@@ -126,6 +128,20 @@ export class BusServer {
   async drain(): Promise<void> {
     await Promise.allSettled(this.#subscriptions.map((subscription) => subscription.drain()));
     await Promise.allSettled(this.#running);
+  }
+
+  /** Lets the service that asked tell long work from a replica that has died with its request in hand. */
+  async #saysItWorks(request: Msg, work: unknown): Promise<unknown> {
+    const timer = setInterval(() => {
+      const mark = headers();
+      mark.set(WORKING, "true");
+      if (!this.#connection.isDraining() && !this.#connection.isClosed()) request.respond(Empty, { headers: mark });
+    }, WORKING_MS);
+    try {
+      return await work;
+    } finally {
+      clearInterval(timer);
+    }
   }
 
   async #callerOf(org: string, message: Msg): Promise<Caller> {

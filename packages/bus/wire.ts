@@ -15,6 +15,8 @@ const MAX_HEADER_LENGTH = 300;
 
 export const CALLER = "Interlock-Caller";
 export const BATCH_SIZE = "Interlock-Batch-Size";
+/** Marks a message that is not the reply yet, and only says that the request is still being worked on. */
+export const WORKING = "Interlock-Working";
 export const TRACEPARENT = "traceparent";
 
 export type Encoding = "protobuf" | "json";

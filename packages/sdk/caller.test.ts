@@ -28,6 +28,14 @@ test("a retry has the id of its execution, and the next execution has another", 
   expect(ids).toEqual([ids[0], ids[0], ids[0], expect.not.stringContaining(ids[0]), "mine"]);
 });
 
+test("no try of an action but the last may use up the deadline", async () => {
+  const { interlock, send } = client(unavailable, unavailable, unavailable);
+  await interlock.decide(ACTION, { timeoutMs: 600_000, retries: 3 });
+  const allowed = send.mock.calls.map(([, , attempt]) => attempt.timeoutMs);
+  expect(allowed.slice(0, 3)).toEqual([3000, 3000, 6000]);
+  expect(allowed[3]).toBeGreaterThan(6000);
+});
+
 test("a message that is sent twice is two executions", async () => {
   const { interlock, ids } = client();
   const action = create(DecisionService.method.decide.input, ACTION);

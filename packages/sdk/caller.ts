@@ -10,7 +10,7 @@ import type { Transport } from "./transport.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** A replica that dies with an action in hand never answers, so one try must leave time for another. */
-const FIRST_TRY_MS = 3000;
+const TRY_MS = 3000;
 const BACKOFF = { minTimeout: 20, maxTimeout: 500, randomize: true } as const;
 const TRACEPARENT = /^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/;
 
@@ -67,11 +67,15 @@ export class Caller {
     const deadline = Date.now() + allowedMs;
     const transport = this.#transportFor(method);
     const traceparent = traceparentOf(options);
-    const send = (timeoutMs: number): Promise<Message> =>
-      transport.send(method, request, { timeoutMs, traceparent, signal });
+    let tries = 0;
+    const send = (leftMs: number): Promise<Message> => {
+      // From the third try on there is twice the time, in case the action is only slow.
+      const timeoutMs = decides && tries++ < retries ? Math.min(leftMs, tries > 2 ? 2 * TRY_MS : TRY_MS) : leftMs;
+      return transport.send(method, request, { timeoutMs, traceparent, signal });
+    };
 
     try {
-      return await send(decides && retries > 0 ? Math.min(allowedMs, FIRST_TRY_MS) : allowedMs);
+      return await send(allowedMs);
     } catch (first) {
       const repeatable = decides || (route?.http.startsWith("GET ") ?? false);
       let last = first;

@@ -39,7 +39,7 @@ export class NatsTransport implements Transport {
       reconnectTimeWait: 250,
       // NATS also refuses a good key while the registry restarts, which must not end the client for ever.
       ignoreAuthErrorAbort: true,
-      pingInterval: 5000,
+      pingInterval: 2000,
       noAsyncTraces: true,
     }).catch((cause: unknown) => {
       if (!(cause instanceof AuthorizationError))
@@ -82,7 +82,7 @@ export class NatsTransport implements Transport {
     let all: MsgHdrs | undefined;
     if (!target.keyless) (all ??= headers()).set("Authorization", this.#authorization);
     if (traceparent !== undefined) (all ??= headers()).set(TRACEPARENT, traceparent);
-    const reply = await this.#requester.request(target.subject, body, timeoutMs, all);
+    const reply = await this.#requester.request(target.subject, body, { timeoutMs, headers: all });
     return decodeReply(method.output, reply, target.owner);
   }
 
