@@ -6,7 +6,13 @@ const FAULTS = ["delete-stream", "rolling-restart", "kill-decision", "freeze-jou
 
 test("every promise holds through faults under load", { timeout: 180_000 }, async () => {
   const replicas = { decision: 2, journal: 2 };
-  const { broken, answered } = await applyFaults({ seed: SEED, faults: FAULTS, replicas, natsNodes: 1, freezeMs: 1000 });
+  const { broken, answered } = await applyFaults({
+    seed: SEED,
+    faults: FAULTS,
+    replicas,
+    natsNodes: 1,
+    freezeMs: 1000,
+  });
   expect(broken).toEqual([]);
   expect(answered).toBeGreaterThan(100);
 });

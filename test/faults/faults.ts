@@ -7,6 +7,8 @@ import { draw, type Load } from "./load.ts";
 import { costlyRules, flood } from "./neighbour.ts";
 import { fill, free, type SmallDisk } from "./small-disk.ts";
 
+/** A process is stopped this long before it is killed, so that it surely dies with requests of every kind in hand. */
+const DYING_MS = 800;
 const OUTAGE_MS = 45_000;
 const FULL_DISK_MS = 8000;
 const PROCESSES: readonly ProcessName[] = [...SERVICE_NAMES, "nats", "postgres"];
@@ -14,7 +16,7 @@ const PROCESSES: readonly ProcessName[] = [...SERVICE_NAMES, "nats", "postgres"]
 export interface Stage {
   interlock: OwnInterlock;
   load: Load;
-  copiesOf(name: ProcessName): number;
+  copiesOf: (name: ProcessName) => number;
   freezeMs: number;
   disk: SmallDisk | undefined;
 }
@@ -38,7 +40,16 @@ function victim({ load, copiesOf }: Stage, fault: string, name: ProcessName): nu
 }
 
 function kill(name: ProcessName): Fault {
-  return { apply: (stage) => stage.interlock.kill(name, victim(stage, "kill", name)) };
+  return {
+    apply: async (stage) => {
+      const replica = victim(stage, "kill", name);
+      await stage.interlock.freeze(name, replica);
+      await sleep(DYING_MS);
+      await stage.interlock.kill(name, replica);
+      // PostgreSQL's backends outlive it.
+      stage.interlock.thaw(name, replica);
+    },
+  };
 }
 
 function freeze(name: ProcessName): Fault {

@@ -113,8 +113,12 @@ async function streamCurrent(interlock: OwnInterlock): Promise<void> {
 }
 
 function brokenIn({ fault, struckAt, leftAt, logs, broken = [] }: Episode, runs: readonly Run[]): string[] {
-  const during = FAULTS[fault]?.harmless ? runs.filter((run) => run.startedAt >= struckAt && run.startedAt < leftAt) : [];
-  const failures = new Set(during.flatMap(({ activity, failure }) => (failure ? [`${activity} failed: ${failure}`] : [])));
+  const during = FAULTS[fault]?.harmless
+    ? runs.filter((run) => run.startedAt >= struckAt && run.startedAt < leftAt)
+    : [];
+  const failures = new Set(
+    during.flatMap(({ activity, failure }) => (failure ? [`${activity} failed: ${failure}`] : [])),
+  );
   // Only the process that was struck may end. PostgreSQL also gives up when it cannot write.
   const mayEnd = fault === "fill-disk" ? "postgres" : /^(?:kill|restart)-(.*)/.exec(fault)?.[1];
   const deaths = logs.filter((line) => line.endsWith("starting it again") && !line.includes(`| ${mayEnd} `));

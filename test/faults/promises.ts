@@ -82,7 +82,7 @@ async function readAll<Item extends { id: string }>(
   read: (after: string | undefined) => Promise<{ data: Item[]; hasMore: boolean }>,
 ): Promise<Item[]> {
   const all: Item[] = [];
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const { data, hasMore } = await read(all.at(-1)?.id);
     all.push(...data);
     more = hasMore;
