@@ -9,7 +9,7 @@ const NUMBER = /-?\d[\d.eE+-]*/y;
 const INTEGER = /^(-?(?:0|[1-9]\d*))(?:\.0+)?$/;
 
 /** Stands before a bigint's digits while it passes through the native JSON functions. No caller can guess it. */
-export const BIGINT_MARK = `bigint-${globalThis.crypto.randomUUID()}:`;
+export const BIGINT_MARK = `bigint-${globalThis.crypto.getRandomValues(new Uint32Array(4)).join("-")}:`;
 
 interface Survey {
   keys: number;
