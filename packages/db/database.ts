@@ -98,8 +98,13 @@ function timedOut(cause: unknown): boolean {
   return cause instanceof Error && cause.message === TIMED_OUT;
 }
 
+/** On a full disk, PostgreSQL turns new connections away with the code of an internal error. */
+function isPassing({ code = "", severity }: pg.DatabaseError): boolean {
+  return PASSING_FAULT.test(code) || (code === "XX000" && severity !== "ERROR");
+}
+
 function translate(cause: unknown): never {
-  if (cause instanceof pg.DatabaseError && !PASSING_FAULT.test(cause.code ?? "")) throw cause;
+  if (cause instanceof pg.DatabaseError && !isPassing(cause)) throw cause;
   throw new InterlockError("unavailable", "PostgreSQL is not available", { cause });
 }
 

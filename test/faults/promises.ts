@@ -11,12 +11,13 @@ interface Recorded {
 /** Compares what the callers were told with what Interlock now holds. Each line that it returns is a broken promise. */
 export async function brokenPromises(interlock: Interlock, admin: Client, load: Load): Promise<string[]> {
   const recorded = await interlock.sql<Recorded>(
-    "select sequence, record::json from journal.records where org = $1 and type = 'decision'",
+    "select sequence, record::json from journal.records where org = $1 and type = 'decision' order by sequence",
     [load.org],
   );
   const records = recorded.map(({ record }) => record);
   return [
     ...load.wrong,
+    ...onlyRetryableFailures(load),
     ...recordedOnce(load, recorded),
     ...budgetsKept(records),
     ...(await approvalsKept(load, records)),
@@ -25,15 +26,22 @@ export async function brokenPromises(interlock: Interlock, admin: Client, load: 
   ];
 }
 
+/** Any other error would tell a caller not to try again. */
+function onlyRetryableFailures({ runs }: Load): Set<string> {
+  const failed = runs.filter(({ failure }) => failure !== undefined && !/^(unavailable|overloaded):/.test(failure));
+  return new Set(failed.map(({ activity, failure }) => `${activity} failed with ${failure}`));
+}
+
 function* recordedOnce({ answered }: Load, recorded: readonly Recorded[]): Generator<string> {
   const byId = groupBy(recorded, ({ record }) => record.action_id);
-  for (const [id, { length }] of byId) if (length > 1) yield `${id} is in the journal ${length} times`;
+  for (const [id, same] of byId) {
+    // A retry that arrives once its agent is in quarantine is the one that is decided again.
+    const [first, second] = same.map(({ record }) => record.verdict === "quarantine");
+    if (same.length > (!first && second ? 2 : 1)) yield `${id} is in the journal ${same.length} times`;
+  }
   for (const { actionId, verdict, sequence } of answered) {
-    const [found] = byId.get(actionId) ?? [];
-    if (found === undefined) yield `${actionId} was answered and is not in the journal`;
-    else if (found.sequence !== sequence || found.record.verdict !== verdict) {
-      yield `${actionId} was answered ${verdict} at ${sequence}, and recorded ${found.record.verdict} at ${found.sequence}`;
-    }
+    const found = byId.get(actionId)?.find((each) => each.sequence === sequence)?.record.verdict ?? "nothing";
+    if (found !== verdict) yield `${actionId} was answered ${verdict} at ${sequence}, where the journal has ${found}`;
   }
 }
 
