@@ -29,10 +29,10 @@ export async function startAudit(service: Service): Promise<Checkpointer> {
   const { serve, stopping } = service;
   const days = retentionDays(process.env["INTERLOCK_RETENTION_DAYS"]);
   const folder = new Folder(requiredSetting("INTERLOCK_JOURNAL_DIR"));
-  // Signing and indexing have a thread and connections of their own, so that no reader can hold them up.
+  // Signing and indexing have connections of their own, and indexing a thread, so that no reader can hold them up.
   const [upkeep, sql] = [await openDatabase(service, 2), await openDatabase(service)];
-  const [background, reader] = [new Worker(service), new Worker(service)];
-  const checkpointer = new Checkpointer(service, upkeep, folder, background);
+  const [background, reader] = [new Worker(service, { yields: true }), new Worker(service, { yields: false })];
+  const checkpointer = new Checkpointer(service, upkeep, folder);
   await checkpointer.start();
 
   serve.public(method.listRecords, (query, { caller }) => listRecords(sql, caller.org, query, stopping));

@@ -1,24 +1,17 @@
 import type { Checkpoint } from "#audit/checkpoint";
-import { firstHash, nextHash } from "#audit/link";
+import { firstHash } from "#audit/link";
 import type { Sql } from "#db/database";
-import { readColumns } from "./columns.ts";
 import type { Range } from "./find.ts";
 
 /** A place in a chain. */
 export type Place = Pick<Checkpoint, "sequence" | "hash">;
-
-const RECORDS_AT_ONCE = 1024;
-
-export function startOf(org: string): Place {
-  return { sequence: 0, hash: firstHash(org) };
-}
 
 export async function readHead(sql: Sql, org: string): Promise<Place> {
   const [head] = await sql.query<Place>(
     "select sequence, encode(hash, 'hex') as hash from journal.heads where org = $1",
     [org],
   );
-  return head ?? startOf(org);
+  return head ?? { sequence: 0, hash: firstHash(org) };
 }
 
 /** The hash that the database has at each place; empty where it has no record. */
@@ -30,18 +23,6 @@ export async function hashesAt(sql: Sql, org: string, places: readonly { sequenc
     [org, places.map(({ sequence }) => sequence), firstHash(org)],
   );
   return rows.map(({ hash }) => hash ?? "");
-}
-
-/** Whether the records lead from one place to the other. Hashes are worked out here: the stored ones prove nothing. */
-export async function leadsTo(sql: Sql, org: string, from: Place, to: Place): Promise<boolean> {
-  let { hash } = from;
-  for (let above = from.sequence; above < to.sequence; above += RECORDS_AT_ONCE) {
-    const through = Math.min(to.sequence, above + RECORDS_AT_ONCE);
-    const { record } = await readColumns(sql, org, { above, through }, ["record"]);
-    if (record.length !== through - above) return false;
-    hash = record.reduce(nextHash, hash);
-  }
-  return from.sequence <= to.sequence && hash === to.hash;
 }
 
 /** The database's copy. */

@@ -5,15 +5,12 @@ import { InterlockError } from "#core/errors";
 import type { Database } from "#db/database";
 import { type Checkpoint as CheckpointMessage, CheckpointSchema } from "#proto/audit";
 import type { Service } from "#runtime/service";
-import { hashesAt, leadsTo, type Place, readHead, startOf } from "./chain.ts";
+import { hashesAt, type Place, readHead } from "./chain.ts";
 import type { Folder } from "./folder.ts";
 import { carryOutRestore } from "./restore.ts";
 import { currentSigner, type Signer } from "./signing-keys.ts";
-import type { Worker } from "./workers.ts";
 
 const ROUND_MS = 2000;
-/** About a millisecond of hashing. */
-const MOST_INLINE = 256;
 
 const RESTORE_ADVICE = "If it was restored from a backup on purpose, run `interlock audit restore`";
 
@@ -22,7 +19,6 @@ export class Checkpointer {
   readonly #service: Service;
   readonly #database: Database;
   readonly #folder: Folder;
-  readonly #worker: Worker;
   /** The head's hash at the last checkpoint, for each organisation whose chain is sound. */
   readonly #signed = new Map<string, string>();
   /** Why an organisation's chain is behind its last checkpoint. */
@@ -30,11 +26,10 @@ export class Checkpointer {
   readonly #reported = new Set<string>();
   readonly #turns = new Map<string, Promise<unknown>>();
 
-  constructor(service: Service, database: Database, folder: Folder, worker: Worker) {
+  constructor(service: Service, database: Database, folder: Folder) {
     this.#service = service;
     this.#database = database;
     this.#folder = folder;
-    this.#worker = worker;
   }
 
   /** Throws if the database is behind a checkpoint. */
@@ -58,7 +53,7 @@ export class Checkpointer {
     return currentSigner(this.#database, this.#folder);
   }
 
-  /** The checkpoint of the chain as it stands; none if the chain does not extend the last one. */
+  /** The checkpoint of the chain as it stands; none if the last one's record is gone or has another hash. */
   sign(org: string, signer: Signer): Promise<Checkpoint | undefined> {
     const turn = (this.#turns.get(org) ?? Promise.resolve()).then(() => this.#sign(org, signer));
     this.#turns.set(
@@ -83,14 +78,9 @@ export class Checkpointer {
 
   async #sign(org: string, { privateKey }: Signer): Promise<Checkpoint | undefined> {
     const { last, head } = await this.#look(org);
-    const from = last ?? startOf(org);
-    const sound =
-      !this.#behind.has(org) &&
-      (await (head.sequence - from.sequence <= MOST_INLINE
-        ? leadsTo(this.#database, org, from, head)
-        : this.#worker.run("leadsTo", org, from, head)));
-    if (!sound) {
-      const why = this.#behind.get(org) ?? `the records past ${from.sequence} do not extend the last checkpoint`;
+    // New records are not hashed again: a break among them stays in the chain, where verification finds it.
+    const why = this.#behind.get(org);
+    if (why !== undefined) {
       if (!this.#reported.has(org)) this.#service.log.error({ org }, `not signing this chain: ${why}`);
       this.#reported.add(org);
       this.#signed.delete(org);

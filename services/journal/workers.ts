@@ -1,7 +1,7 @@
 import { Piscina } from "piscina";
 import { InterlockError } from "#core/errors";
 import type { Service } from "#runtime/service";
-import type { Done, Jobs } from "./worker.ts";
+import type { Done, Jobs, Manner } from "./worker.ts";
 
 type Arguments<Name extends keyof Jobs> = Parameters<Jobs[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 
@@ -14,9 +14,10 @@ const AT_ONCE = 4;
 export class Worker {
   readonly #pool: Piscina;
 
-  constructor(service: Service) {
+  constructor(service: Service, manner: Manner) {
     this.#pool = new Piscina({
       filename: new URL("worker.js", import.meta.url).href,
+      workerData: manner,
       minThreads: 0,
       maxThreads: 1,
       concurrentTasksPerWorker: AT_ONCE,

@@ -3,7 +3,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SEGMENT } from "#audit/postings";
 import { Database } from "#db/database";
-import { hashesAt, leadsTo, startOf } from "#services/journal/chain";
 import { indexedThrough } from "#services/journal/find";
 import { indexSegment } from "#services/journal/segments";
 import { startInterlock } from "#test/support/interlock";
@@ -42,9 +41,6 @@ try {
   });
   const perIndexed = indexing / (await indexedThrough(database, admin.org));
   console.log(`indexing and counting: ${perIndexed.toFixed(2)} µs of CPU a record (target 1.5)`);
-  const [hash = ""] = await hashesAt(database, admin.org, [{ sequence: RECORDS }]);
-  const signing = await cpuOf(() => leadsTo(database, admin.org, startOf(admin.org), { sequence: RECORDS, hash }));
-  console.log(`rehashing before signing: ${(signing / RECORDS).toFixed(2)} µs of CPU a record`);
   await interlock.resume("journal");
   await admin.get("/v1/journal/checkpoint");
 
