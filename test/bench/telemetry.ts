@@ -49,13 +49,15 @@ try {
       cpu.push(total(used));
     }
   }
-  const [off = [], on = []] = sides.map(({ rates }) => rates);
-  const cost = median(on.map((rate, round) => 1 - rate / (off[round] ?? NaN)));
+  const ratioOf = ([off = [], on = []]: number[][]): number => median(on.map((value, at) => value / (off[at] ?? NaN)));
+  const cost = 1 - ratioOf(sides.map(({ rates }) => rates));
+  const moreCpu = ratioOf(sides.map(({ cpu }) => cpu)) - 1;
   for (const [index, { rates, cpu }] of sides.entries()) {
     const name = index === 0 ? "no telemetry" : `metrics, and traces at ${values.ratio}`;
     console.log(`${name}: ${median(rates).toFixed(0)} a second over ${via}, ${median(cpu).toFixed(1)} µs of CPU each`);
   }
   console.log(`cost: ${(cost * 100).toFixed(1)}% of throughput (target: at most 5% at 0.01)`);
+  console.log(`CPU for each decision: ${(moreCpu * 100).toFixed(1)}% more`);
   console.log(`spans received: ${receiver.spans.length}`);
 } finally {
   for (const { ours, interlock } of sides) await ours.close().then(() => interlock.stop());

@@ -38,7 +38,7 @@ try {
     const text = "The parcel arrived late. ".repeat(bytes / 25);
     const tool = { name: "refund" };
     const params = { amount: 5, text };
-    const guarded = interlock.guard({ agent, tool }, (_: object) => RESULT);
+    const guarded = interlock.guard<object, [], object>({ agent, tool }, () => RESULT);
     await compare(
       `guard, ${bytes} bytes`,
       () => guarded(params),

@@ -73,7 +73,12 @@ export function guardFetch(interlock: Interlock, options: GuardFetchOptions = {}
 
   return async (input, init = {}) => {
     const signal = init.signal ?? (input instanceof Request ? input.signal : undefined);
-    const request = new Request(input, { ...init, signal: null });
+    // Text, the usual body, is kept out of the `Request`, which would make a stream of it at some cost.
+    const request = new Request(input, {
+      ...init,
+      body: typeof init.body === "string" ? undefined : init.body,
+      signal: null,
+    });
     // It reaches nothing. The providers' clients fetch one to learn which `Response` class is in use.
     if (request.url.startsWith("data:")) return send(request);
     try {
@@ -89,9 +94,9 @@ export function guardFetch(interlock: Interlock, options: GuardFetchOptions = {}
 
 async function outgoing(request: Request, { body }: RequestInit, signal: AbortSignal | undefined): Promise<Outgoing> {
   const head = { method: request.method, url: new URL(request.url), headers: request.headers };
-  // The usual case, which is much quicker without a stream.
   if (typeof body === "string") {
     checkSize(Buffer.byteLength(body));
+    if (!head.headers.has("content-type")) head.headers.set("content-type", "text/plain;charset=UTF-8");
     return { ...head, bytes: Buffer.from(body) };
   }
   const stream = request.body as ReadableStream<Uint8Array> | null;
