@@ -1,5 +1,6 @@
 // What `guard` and `guardFetch` add to the decisions that they make. Each is timed in turn with the same decisions and
-// the same request made by hand, one at a time.
+// the same request made by hand, one at a time. With --alone, one recorded decision answers every action and no request
+// leaves the process, so that the difference is not lost in the noise of a busy machine.
 import { connect } from "#sdk/index";
 import { startInterlock } from "#test/support/interlock";
 import { sendJson, startUpstream } from "#test/support/upstream";
@@ -15,6 +16,12 @@ const upstream = await startUpstream((_, response) => {
   sendJson(response, RESULT);
 });
 const agent = { name: "bench" };
+const alone = process.argv.includes("--alone");
+const send: typeof fetch = alone ? () => Promise.resolve(Response.json(RESULT)) : fetch;
+if (alone) {
+  const recorded = await interlock.decide({ agent, tool: { name: "refund" } });
+  interlock.decide = () => Promise.resolve(recorded);
+}
 
 async function compare(name: string, wrapped: () => Promise<unknown>, byHand: () => Promise<unknown>): Promise<void> {
   const time = async (run: () => Promise<unknown>): Promise<number> => {
@@ -48,7 +55,7 @@ try {
       },
     );
 
-    const guardedFetch = interlock.guardFetch({ agent });
+    const guardedFetch = interlock.guardFetch({ agent, fetch: send });
     const prompt = { model: "m", messages: [{ role: "user", content: text }] };
     const cases = [
       { type: "tool_call", path: "/v1/refunds", body: params },
@@ -64,7 +71,7 @@ try {
         async () => (await guardedFetch(url, init)).json(),
         async () => {
           await interlock.decide({ ...call, type, params: { ...input, query: {}, body } });
-          const content = await (await fetch(url, init)).json();
+          const content = await (await send(url, init)).json();
           if (type === "tool_call")
             await interlock.decide({ ...call, type: "tool_result", params: { content, input } });
         },
