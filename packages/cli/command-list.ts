@@ -31,6 +31,13 @@ export const COMMANDS: readonly (WithCommander | Bare)[] = [
   { name: "sessions", summary: "inspect and clear sessions", load: () => import("./commands/sessions.ts") },
   { name: "approvals", summary: "answer held actions; manage groups", load: () => import("./commands/approvals.ts") },
   { name: "audit", summary: "read, verify and export the journal", load: () => import("./commands/audit.ts") },
+  { name: "mcp", summary: "stand in front of an MCP server", load: () => import("./commands/mcp.ts") },
+  {
+    name: "hook",
+    summary: "stand in front of Claude Code's tools",
+    load: () => import("./commands/hook.ts"),
+    loadBare: () => import("./commands/hook-start.ts"),
+  },
   { name: "keys", summary: "make, list and revoke keys", load: () => import("./commands/keys.ts") },
   { name: "orgs", summary: "make and list organisations", load: () => import("./commands/orgs.ts") },
 ];

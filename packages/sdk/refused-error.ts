@@ -1,4 +1,4 @@
-import { InterlockError } from "#core/errors";
+import { InterlockError, toInterlockError } from "#core/errors";
 import type { Approval, Decision } from "#proto/plain";
 
 /** What stopped an action: a verdict, how its approval ended, or a result that could not be checked. */
@@ -26,8 +26,7 @@ export class RefusedError extends InterlockError {
   readonly approval: Approval | undefined;
 
   constructor({ refusal, reason, ran, decision, approval, ...options }: Refused) {
-    const what = ran ? "The action ran, but Interlock withheld its result" : "Interlock stopped this action";
-    super("forbidden", `${what}: ${reason}`, options);
+    super("forbidden", stoppedText(reason, ran), options);
     this.refusal = refusal;
     this.reason = reason;
     this.ran = ran;
@@ -46,4 +45,15 @@ export function unchecked(cause: unknown): unknown {
     ran: true,
     cause,
   });
+}
+
+/** What a model is told of an action that was stopped, or that `ran` and had its result withheld. */
+export function stoppedText(reason: string, ran: boolean): string {
+  return `${ran ? "The action ran, but Interlock withheld its result" : "Interlock stopped this action"}: ${reason}`;
+}
+
+/** The same for anything thrown on the way to a decision. */
+export function refusalText(error: unknown, ran: boolean): string {
+  if (error instanceof RefusedError) return error.message;
+  return stoppedText(`it could not be checked (${toInterlockError(error).message})`, ran);
 }

@@ -22,6 +22,7 @@ export default async function setup(): Promise<() => Promise<void>> {
     build: async () => {
       // tsc emits in spite of type errors, and those are for the type check to report.
       await run(join(PACKAGE_ROOT, "node_modules/.bin/tsc"), [], { cwd: PACKAGE_ROOT }).catch(() => undefined);
+      await run(process.execPath, [join(PACKAGE_ROOT, "dist/deploy/bundle-hook.js")]);
       return true;
     },
     template: async () => {

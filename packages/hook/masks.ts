@@ -1,0 +1,24 @@
+import { MASK_PATTERN } from "#detectors/mask";
+import type { Json, JsonObject } from "#json/value";
+import type { Action } from "./tool-use.ts";
+
+const MASKS = new RegExp(MASK_PATTERN, "g");
+/** The text that an edit replaces. The edit fails unless the file holds it. */
+const REPLACED = /^old_?(string|str|text)$/i;
+
+/**
+ * Whether running `action` with `params` would put a mask in a file, in the place of the real value. An edit may keep
+ * the masks that the file already holds.
+ */
+export async function writesMask(action: Action, params: JsonObject): Promise<boolean> {
+  const written = countMasks(params, false);
+  if (written === 0 || written <= countMasks(action.params, true)) return false;
+  const { ActionArguments } = await import("#arguments/arguments");
+  return new ActionArguments({ ...action, params }).written_paths.length > 0;
+}
+
+function countMasks(value: Json, inReplaced: boolean, key: string = ""): number {
+  if (typeof value === "string") return REPLACED.test(key) === inReplaced ? (value.match(MASKS)?.length ?? 0) : 0;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.entries(value).reduce((sum, [name, item]) => sum + countMasks(item, inReplaced, name), 0);
+}
