@@ -8,5 +8,5 @@ await build({
   platform: "node",
   // Loaded only for a call that holds a mask.
   external: ["#arguments/arguments"],
-  output: { file: join(PACKAGE_ROOT, "dist/hook.cjs"), format: "cjs", comments: false },
+  output: { file: join(PACKAGE_ROOT, "dist/hook.cjs"), format: "cjs", minify: true },
 });

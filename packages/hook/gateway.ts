@@ -1,4 +1,4 @@
-import http from "node:http";
+import { type IncomingMessage, request as requestHttp } from "node:http";
 import type { Readable } from "node:stream";
 import pRetry from "p-retry";
 import { InterlockError, isErrorCode, tooLarge } from "#core/errors";
@@ -21,11 +21,11 @@ export function gatewayAt({ url, key }: HttpSettings): Gateway {
     throw new InterlockError("invalid", "INTERLOCK_URL: must be an address such as http://127.0.0.1:7420");
   }
   const { origin, protocol } = new URL(url);
-  const { request } = protocol === "https:" ? process.getBuiltinModule("node:https") : http;
+  const request = protocol === "https:" ? process.getBuiltinModule("node:https").request : requestHttp;
   const headers = { authorization: `Bearer ${key.trim()}`, "content-type": "application/json" };
 
   const send = async (path: string, body: string | undefined): Promise<JsonObject> => {
-    const [response, text] = await new Promise<[http.IncomingMessage, string]>((resolve, reject) => {
+    const [response, text] = await new Promise<[IncomingMessage, string]>((resolve, reject) => {
       request(url.replace(/\/$/, "") + path, { method: body === undefined ? "GET" : "POST", headers }, (answer) => {
         readAll(answer).then((whole) => resolve([answer, whole]), reject);
       })
@@ -48,11 +48,16 @@ export function gatewayAt({ url, key }: HttpSettings): Gateway {
   };
   return (path, body) => {
     const text = body && stringifyJson(body);
-    return pRetry(() => send(path, text), {
-      ...BACKOFF,
-      shouldRetry: ({ error }) => error instanceof InterlockError && error.retryable,
+    // p-retry is slow to start, so it starts from the first failure.
+    return send(path, text).catch((error: unknown) => {
+      if (!isPassing({ error })) throw error;
+      return pRetry(() => send(path, text), { ...BACKOFF, shouldRetry: isPassing });
     });
   };
+}
+
+function isPassing({ error }: { error: unknown }): boolean {
+  return error instanceof InterlockError && error.retryable;
 }
 
 /** A whole stream as text. `node:stream/consumers` has no limit, and is slow to load. */

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalForm } from "#json/stringify";
@@ -22,7 +21,10 @@ export class Holds {
   }
 
   recall(action: Action): string | undefined {
-    if (!existsSync(this.#folder)) return undefined;
+    // Most sessions hold nothing, and so never load crypto.
+    const prefix = prefixOf(action);
+    if (!existsSync(this.#folder) || !readdirSync(this.#folder).some((name) => name.startsWith(prefix)))
+      return undefined;
     const path = this.#pathOf(action);
     return existsSync(path) ? readFileSync(path, "utf8") || undefined : undefined;
   }
@@ -41,10 +43,13 @@ export class Holds {
     rmSync(this.#pathOf(action), { force: true });
   }
 
-  #pathOf({ type, tool, session_id, cwd, params }: Action): string {
-    return join(
-      this.#folder,
-      hash("sha256", canonicalForm([this.#salt, type, tool, session_id ?? "", cwd ?? "", params])),
-    );
+  #pathOf(action: Action): string {
+    const { type, tool, session_id = "", cwd = "", params } = action;
+    const form = canonicalForm([this.#salt, type, tool, session_id, cwd, params]);
+    return join(this.#folder, prefixOf(action) + process.getBuiltinModule("node:crypto").hash("sha256", form));
   }
+}
+
+function prefixOf({ session_id = "" }: Action): string {
+  return `${Buffer.from(session_id.slice(0, 8)).toString("hex")}-`;
 }

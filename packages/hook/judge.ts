@@ -2,7 +2,6 @@ import { InterlockError } from "#core/errors";
 import { holds as isHeld, letsThrough } from "#core/vocabulary";
 import type { JsonObject } from "#json/value";
 import type { Approval, Decision } from "#proto/plain";
-import { newActionId } from "#sdk/action-id";
 import { approvalLink } from "#sdk/approval-link";
 import type { Gateway } from "./gateway.ts";
 import type { Holds } from "./holds.ts";
@@ -79,6 +78,11 @@ async function decide(action: Action, grant: string | undefined, context: Contex
     if (unnamed) return decide(action, grant, { ...context, agent: DEFAULT_AGENT });
     throw error;
   }
+}
+
+/** It need only differ from the agent's other ids of the last ten minutes, which is not worth loading crypto for. */
+function newActionId(): string {
+  return [Date.now(), process.pid, Math.floor(Math.random() * 2 ** 48)].map((part) => part.toString(36)).join("-");
 }
 
 async function readApproval(id: string, { gateway }: Context): Promise<Asked | undefined> {

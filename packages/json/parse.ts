@@ -8,8 +8,15 @@ const MAX_NUMBER_LENGTH = 400;
 const NUMBER = /-?\d[\d.eE+-]*/y;
 const INTEGER = /^(-?(?:0|[1-9]\d*))(?:\.0+)?$/;
 
-/** Stands before a bigint's digits while it passes through the native JSON functions. No caller can guess it. */
-export const BIGINT_MARK = `bigint-${globalThis.crypto.getRandomValues(new Uint32Array(4)).join("-")}:`;
+let mark: string | undefined;
+
+/**
+ * Stands before a bigint's digits while it passes through the native JSON functions. No caller can guess it.
+ * It is made on first use, because the hook cannot spare the time to load crypto.
+ */
+export function bigintMark(): string {
+  return (mark ??= `bigint-${globalThis.crypto.getRandomValues(new Uint32Array(4)).join("-")}:`);
+}
 
 interface Survey {
   keys: number;
@@ -53,7 +60,7 @@ function survey(text: string, what: string): Survey {
       // Nothing shorter than 1e999 overflows.
       const digits = end - at < 5 ? undefined : unsafeInteger(text.slice(at, end), what);
       if (digits !== undefined && !/^\s*:/.test(text.slice(end))) {
-        marked = `${marked ?? ""}${text.slice(copied, at)}"${BIGINT_MARK}${digits}"`;
+        marked = `${marked ?? ""}${text.slice(copied, at)}"${bigintMark()}${digits}"`;
         copied = end;
       }
       at = end - 1;
@@ -71,7 +78,7 @@ function unsafeInteger(literal: string, what: string): string | undefined {
 }
 
 function reviveBigint(_key: string, value: unknown): unknown {
-  return typeof value === "string" && value.startsWith(BIGINT_MARK) ? BigInt(value.slice(BIGINT_MARK.length)) : value;
+  return typeof value === "string" && value.startsWith(bigintMark()) ? BigInt(value.slice(bigintMark().length)) : value;
 }
 
 function countKeys(value: Json | undefined): number {

@@ -1,12 +1,13 @@
-import { BIGINT_MARK } from "./parse.ts";
+import { bigintMark } from "./parse.ts";
 import type { Json } from "./value.ts";
-
-const MARKED = new RegExp(`"${BIGINT_MARK}(-?\\d+)"`, "g");
 
 /** `JSON.stringify`, which also writes a bigint, as its digits. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const mark = (_key: string, item: unknown): unknown => (typeof item === "bigint" ? `${BIGINT_MARK}${item}` : item);
-  return JSON.stringify(value, mark, indent).replace(MARKED, "$1");
+  let used: string | undefined;
+  const mark = (_key: string, item: unknown): unknown =>
+    typeof item === "bigint" ? `${(used = bigintMark())}${item}` : item;
+  const text = JSON.stringify(value, mark, indent);
+  return used === undefined ? text : text.replace(new RegExp(`"${used}(-?\\d+)"`, "g"), "$1");
 }
 
 /** A text that is equal for equal values, whatever their key order or spelling. It is for digests, and is not JSON. */

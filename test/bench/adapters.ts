@@ -116,7 +116,8 @@ try {
   const { empty, ...entries } = await medians(STARTS, {
     empty: start(join(folder, "empty.cjs")),
     "as set up": start(join(PACKAGE_ROOT, "dist/hook.cjs"), "--agent=coder"),
-    "interlock hook claude-code": start(CLI, "hook", "claude-code"),
+    "interlock hook claude-code": start(join(PACKAGE_ROOT, "dist/packages/cli/bin.cjs"), "hook", "claude-code"),
+    "the same through main.js": start(CLI, "hook", "claude-code"),
   });
   console.log(`Hook, from start to exit with its decision; an empty Node process takes ${ms(empty)}`);
   for (const [name, time] of Object.entries(entries)) {
