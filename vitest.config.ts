@@ -10,5 +10,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // The eventsource packages have a "source" export too, which Node cannot load.
+    server: { deps: { inline: [/eventsource/, /@modelcontextprotocol\/client/] } },
   },
 });

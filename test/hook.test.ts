@@ -160,7 +160,7 @@ test.each([
   ["Bash", { command: `grep -rF '${MASK}' . 2>/dev/null` }, false],
 ])("a mask is not written into a file: %s %j", async (name, given, refused) => {
   const reason = (await before(name, given))?.permissionDecisionReason;
-  expect(reason).toEqual(refused ? expect.stringContaining("would write a mask") : undefined);
+  expect(reason ?? "no objection").toContain(refused ? "would write a mask" : "no objection");
 });
 
 test("a planted instruction is withheld in the tool's own shape", async () => {
@@ -186,6 +186,13 @@ test("a planted instruction is withheld in the tool's own shape", async () => {
     inputOf("Bash", { command: "make" }, { hook_event_name: "PostToolUseFailure", error: PLANTED }),
   );
   expect(failed.additionalContext).toContain("prompt injection");
+});
+
+test("an output that cannot be read or is too large is withheld", async () => {
+  for (const output of [JSON.parse("[".repeat(200) + "]".repeat(200)), [{ type: "text", text: "x ".repeat(3e6) }]]) {
+    const { updatedToolOutput } = await after("mcp__crm__find", {}, output);
+    expect(updatedToolOutput).toEqual([{ type: "text", text: expect.stringContaining("over the limit") }]);
+  }
 });
 
 test("results feed the session", async () => {

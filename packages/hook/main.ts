@@ -10,18 +10,19 @@ import { Holds } from "./holds.ts";
 import { judge } from "./judge.ts";
 import { DEFAULT_AGENT, readOptions } from "./options.ts";
 import { replyTo, withholding } from "./reply.ts";
-import { readToolUse, type ToolUse } from "./tool-use.ts";
+import { guessToolUse, readToolUse } from "./tool-use.ts";
 
 /** Claude Code runs the tool after any other failure of a hook. */
 const BLOCKING_STATUS = 2;
 
-let use: ToolUse | undefined;
+let input = "";
 let finished = false;
 
 async function run(): Promise<void> {
   const { agent: named, ask, timeoutMs } = readOptions(process.argv.slice(2));
   setTimeout(() => fail(new InterlockError("unavailable", "no decision in time")), timeoutMs);
-  use = readToolUse((await readAll(process.stdin)).trim());
+  input = (await readAll(process.stdin)).trim();
+  const use = readToolUse(input);
   const settings = findSettings();
   const agent = named ?? (process.env["INTERLOCK_KEY"] ? undefined : DEFAULT_AGENT);
   const holds = new Holds(join(defaultDataFolder(), "hook-holds"), `${settings.key} ${agent}`);
@@ -33,6 +34,7 @@ async function run(): Promise<void> {
 }
 
 function fail(error: unknown): void {
+  const use = guessToolUse(input);
   const text = refusalText(error, use?.action.type === "tool_result");
   // Once a tool has run, status 2 leaves its output in front of the model. Only a replacement withholds it.
   if (use?.event === "PostToolUse") finish(0, stringifyJson(withholding(use, text)));

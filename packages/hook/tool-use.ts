@@ -22,7 +22,19 @@ export interface ToolUse {
 
 /** Reads the hook's standard input. */
 export function readToolUse(text: string): ToolUse {
-  const given = parseJson(text, "the hook's input");
+  return toToolUse(parseJson(text, "the hook's input"));
+}
+
+/** What a lenient reader makes of an input. It is not fit to judge, but is enough to withhold an output that was not. */
+export function guessToolUse(text: string): ToolUse | undefined {
+  try {
+    return toToolUse(JSON.parse(text) as Json);
+  } catch {
+    return undefined;
+  }
+}
+
+function toToolUse(given: Json): ToolUse {
   const event = EVENTS.find((name) => name === member(given, "hook_event_name"));
   if (event === undefined) throw new InterlockError("invalid", `hook_event_name: must be one of ${EVENTS.join(", ")}`);
   const name = textIn(given, "tool_name");

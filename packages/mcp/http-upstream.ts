@@ -34,7 +34,7 @@ export class HttpUpstream implements Upstream {
   readonly #streams = new Map<Id, { stop: AbortController; request: Message }>();
   /** Messages wait for the handshake before them, as they would on a pipe. */
   #handshake: Promise<void> = Promise.resolve();
-  #killed = false;
+  readonly #killed = new AbortController();
 
   constructor(url: string, headers: Record<string, string>, listener: Listener) {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
@@ -58,8 +58,8 @@ export class HttpUpstream implements Upstream {
   }
 
   kill(): void {
-    if (this.#killed) return;
-    this.#killed = true;
+    if (this.#killed.signal.aborted) return;
+    this.#killed.abort();
     const farewell = this.#headers.session && this.#request("DELETE", {}, AbortSignal.timeout(RETRY_MS));
     this.#end(Promise.allSettled([farewell]).then(() => this.#agent.destroy().then(() => 0)));
   }
@@ -119,8 +119,8 @@ export class HttpUpstream implements Upstream {
     deliver: (text: string) => void,
     signal?: AbortSignal,
   ): Promise<void> {
-    for (let failures = 0; failures < RECONNECTIONS && wanted() && !this.#killed;) {
-      await sleep(place.retryMs);
+    for (let failures = 0; failures < RECONNECTIONS && wanted() && !this.#killed.signal.aborted;) {
+      await sleep(place.retryMs, undefined, { signal: this.#killed.signal }).catch(() => {});
       failures = (await this.#get(place, deliver, signal)) ? 0 : failures + 1;
     }
   }
@@ -155,7 +155,11 @@ export class HttpUpstream implements Upstream {
     const decoder = new TextDecoder();
     try {
       for await (const bytes of body as AsyncIterable<Buffer>) {
-        if ((size += bytes.length) > MAX_MESSAGE_SIZE) return void delete place.lastId;
+        if ((size += bytes.length) > MAX_MESSAGE_SIZE) {
+          // Resuming would only fetch it again.
+          delete place.lastId;
+          return;
+        }
         const chunk = decoder.decode(bytes, { stream: true });
         if (streams) events.feed(chunk);
         else json += chunk;

@@ -72,7 +72,7 @@ describe("between a client and a server that the test plays", () => {
     proxy.fromClient(toolCall("rogue"));
     await until(() => client[0]);
     proxy.fromClient(toolCall("get", "{}", "2"));
-    expect(await until(() => client[1])).toContain("quarantined");
+    expect(await until(() => client[1])).toContain("The agent is in quarantine");
     expect(server).toEqual([]);
   });
 
