@@ -8,7 +8,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "#core/package-root";
 import { addGroup, addHoldingRule, answer, pendingIds } from "#test/support/approvals";
 import { cleanEnvironment, spawnCli } from "#test/support/cli";
-import { examplesIn, PLANTED, recommendedOrg } from "#test/support/mcp";
+import { examplesIn } from "#test/support/doc-examples";
+import { PLANTED, recommendedOrg } from "#test/support/mcp";
 import { credential } from "#test/support/sensitive";
 
 const folder = mkdtempSync(join(tmpdir(), "interlock-hook-"));

@@ -5,15 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { obtainChromium } from "#deploy/programs/obtain";
-import {
-  applyPolicy,
-  connectThrough,
-  documentedArgs,
-  examplesIn,
-  PLANTED,
-  recommendedOrg,
-  textOf,
-} from "#test/support/mcp";
+import { examplesIn } from "#test/support/doc-examples";
+import { applyPolicy, connectThrough, documentedArgs, PLANTED, recommendedOrg, textOf } from "#test/support/mcp";
 import { card, credential } from "#test/support/sensitive";
 
 const PAGES: Record<string, string> = {

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileS
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { addHoldingRule, answer, pendingIds } from "#test/support/approvals";
+import { addHoldingRule, answer, nextPending } from "#test/support/approvals";
 import { applyPolicy, connectThrough, documentedArgs, PLANTED, recommendedOrg, textOf } from "#test/support/mcp";
 import { until } from "#test/support/wait";
 
@@ -13,7 +13,6 @@ let admin: Awaited<ReturnType<typeof recommendedOrg>>;
 let client: Awaited<ReturnType<typeof connectThrough>>;
 const call = (name: string, given: Record<string, unknown>, options = {}) =>
   client.callTool({ name, arguments: given }, options);
-const nextPending = () => until(async () => (await pendingIds(admin))[0]);
 const stateOf = async (id: string) => (await admin.get(`/v1/approvals/${id}`)).body.state;
 
 beforeAll(async () => {
@@ -81,7 +80,7 @@ test("a hold keeps the client waiting with progress, and runs once approved", as
   const messages: string[] = [];
   const onprogress = ({ message }: { message: string }) => messages.push(message);
   const made = call("create_directory", { path: at("held") }, { onprogress, resetTimeoutOnProgress: true });
-  const id = await nextPending();
+  const id = await nextPending(admin);
   await until(() => messages.length >= 2);
   expect(messages[0]).toContain(`${admin.url}/#/approvals/${id}`);
   expect(existsSync(at("held"))).toBe(false);
@@ -92,7 +91,7 @@ test("a hold keeps the client waiting with progress, and runs once approved", as
 
 test("a denial reaches the model with its comment", async () => {
   const made = call("create_directory", { path: at("denied") });
-  await answer(admin, await nextPending(), { answer: "deny", comment: "Not today" });
+  await answer(admin, await nextPending(admin), { answer: "deny", comment: "Not today" });
   expect(textOf(await made)).toContain("was denied: Not today");
   expect(existsSync(at("denied"))).toBe(false);
 });
@@ -100,7 +99,7 @@ test("a denial reaches the model with its comment", async () => {
 test("cancelling the call withdraws its approval", async () => {
   const cancel = new AbortController();
   const made = call("create_directory", { path: at("cancelled") }, { signal: cancel.signal }).catch(() => "cancelled");
-  const id = await nextPending();
+  const id = await nextPending(admin);
   cancel.abort();
   expect(await made).toBe("cancelled");
   await until(async () => (await stateOf(id)) === "withdrawn");
@@ -123,7 +122,7 @@ test("a file with a planted instruction is withheld", async () => {
 
 test("closing the client withdraws what is held", async () => {
   void call("create_directory", { path: at("closed") }).catch(() => {});
-  const id = await nextPending();
+  const id = await nextPending(admin);
   await client.close();
   expect(await until(async () => (await stateOf(id)) === "withdrawn")).toBe(true);
 });

@@ -11,7 +11,8 @@ import {
 import { expect, onTestFinished, test } from "vitest";
 import { HttpUpstream } from "#mcp/http-upstream";
 import { readMessage } from "#mcp/message";
-import { connectThrough, examplesIn, PLANTED, recommendedOrg, textOf } from "#test/support/mcp";
+import { examplesIn } from "#test/support/doc-examples";
+import { connectThrough, PLANTED, recommendedOrg, textOf } from "#test/support/mcp";
 import { until } from "#test/support/wait";
 
 /** Serves `handle` on loopback, and notes the requests. */

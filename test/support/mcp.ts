@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client as McpClient, type ClientOptions } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -6,6 +5,7 @@ import { PACKAGE_ROOT } from "#core/package-root";
 import { recommendedPolicy } from "#policy/recommended";
 import { CLI } from "./cli.ts";
 import type { Client } from "./client.ts";
+import { examplesIn } from "./doc-examples.ts";
 import { sharedInterlock } from "./interlock.ts";
 import { askRun } from "./run.ts";
 
@@ -13,12 +13,6 @@ const PROGRAMS: Record<string, string> = {
   "@modelcontextprotocol/server-filesystem": "mcp-server-filesystem",
   "@playwright/mcp": "playwright-mcp",
 };
-
-/** The fenced examples of one language in a page under docs/. */
-export function examplesIn(page: string, language: string): string[] {
-  const text = readFileSync(join(PACKAGE_ROOT, "docs", page), "utf8");
-  return [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, code = ""]) => code);
-}
 
 /** The arguments in a page's client settings, with the installed server in the place of `npx NAME`. */
 export function documentedArgs(page: string): string[] {
