@@ -1,4 +1,4 @@
-import { type Logger, pino } from "pino";
+import { destination, type Logger, pino } from "pino";
 import { InterlockError } from "#core/errors";
 import { storedText } from "#journal/stored";
 
@@ -9,13 +9,17 @@ export type Log = Logger;
 
 /** JSON lines on standard output. INTERLOCK_LOG_LEVEL sets the level. */
 export function createLog(service: string): Log {
-  return pino({
-    level: process.env["INTERLOCK_LOG_LEVEL"] ?? "info",
-    base: { service, pid: process.pid },
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-    serializers: { err: describeError },
-  });
+  return pino(
+    {
+      level: process.env["INTERLOCK_LOG_LEVEL"] ?? "info",
+      base: { service, pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      serializers: { err: describeError },
+    },
+    // Buffered, it would try for ever at exit to flush into a pipe whose reader has died.
+    destination({ sync: true }),
+  );
 }
 
 /** A gate that opens once in each period, for a line that an outage would otherwise repeat without end. */
