@@ -11,6 +11,7 @@ import { SnapshotService } from "#proto/snapshot";
 import {
   CLIENT_INBOXES,
   clientInbox,
+  DECIDE_BATCH,
   EVENT_STREAM,
   eventSubject,
   internalPrefix,
@@ -89,7 +90,7 @@ export function serviceGrant(name: ServiceName): Grant {
       `${serviceInbox(name)}.>`,
       DISCOVERY,
       ...served.map(({ route }) => publicSubject("*", route.subject)),
-      ...(name === "decision" ? [RULES_CHANGED] : []),
+      ...(name === "decision" ? [RULES_CHANGED, publicSubject("*", DECIDE_BATCH)] : []),
     ],
   };
 }
@@ -98,6 +99,9 @@ export function serviceGrant(name: ServiceName): Grant {
 export function keyGrant({ org, keyId, role, groups }: Caller): Grant | undefined {
   if (role === "agent") return undefined;
   const requests = publicMethods().filter(({ route }) => route.subject !== "" && mayCall(role, route));
+  const subjects = requests.flatMap(({ method, route }) =>
+    method === DecisionService.method.decide ? [route.subject, DECIDE_BATCH] : route.subject,
+  );
   const pending = (groups.length > 0 ? groups : ["*"]).map((group) => `approvals.pending.${group}`);
   const announcements: Record<string, string[]> = {
     admin: [...pending, "approvals.resolved.*", "agents.*", "journal.checkpoints"],
@@ -106,7 +110,7 @@ export function keyGrant({ org, keyId, role, groups }: Caller): Grant | undefine
     viewer: ["agents.*", "journal.checkpoints"],
   };
   return {
-    publish: [DISCOVERY, ...requests.map(({ route }) => publicSubject(org, route.subject))],
+    publish: [DISCOVERY, ...subjects.map((rest) => publicSubject(org, rest))],
     subscribe: [`${clientInbox(org, keyId)}.>`, ...(announcements[role] ?? []).map((rest) => publicSubject(org, rest))],
   };
 }

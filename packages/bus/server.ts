@@ -184,7 +184,9 @@ function parentsOf(message: Msg): Traces {
   return parent === undefined ? [] : [parent];
 }
 
+const PLATFORM = create(CallerSchema, { role: "platform" });
+
 /** The caller on a keyless subject, where NATS has checked the role and the organisation but cannot say whose key it was. */
 export function platformOf(org: string): Caller {
-  return create(CallerSchema, { org, role: "platform" });
+  return { ...PLATFORM, org };
 }

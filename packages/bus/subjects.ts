@@ -14,6 +14,8 @@ export const SERVICE_NAMES = [
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 export const EVENT_STREAM = "INTERLOCK_EVENTS";
+/** The one public subject with no HTTP route, since the gateway gathers requests by itself. */
+export const DECIDE_BATCH = "decide-batch";
 export const RULES_CHANGED = "interlock.changed.rules";
 
 /** The subjects of the contract. `org` is a name or `*`. */

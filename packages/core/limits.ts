@@ -24,4 +24,5 @@ export const LIMITS = {
   listedRules: 100,
   /** Samples that a replay gives of each kind of change. */
   replaySamples: 10,
+  actionsPerBatch: 256,
 } as const;

@@ -63,6 +63,7 @@ export const APPROVAL_KEYS = "approval/";
 export function approvalKey(id: string): StateKey<Approval> {
   return {
     key: APPROVAL_KEYS + id,
+    unguessable: true,
     upkeep: ({ state, groups, escalatesAt, expiresAt }) => ({
       label: labelOf(state, groups),
       dueAt: state === "pending" ? (escalatesAt ?? expiresAt) : state === "approved" ? expiresAt : undefined,

@@ -1,4 +1,4 @@
-import { v7 as uuid } from "uuid";
+import { newId } from "#core/id";
 import { holds, letsThrough } from "#core/vocabulary";
 import type { State } from "#journal/state";
 import type { Traces } from "#telemetry/tracing";
@@ -77,7 +77,7 @@ function updateApprovals(
   }
   if (!holds(verdict)) return undefined;
   const holding = answers.filter(({ match }) => holds(match.verdict));
-  const approval = openApproval(uuid(), request, holding, grant?.holds ?? [], state, now);
+  const approval = openApproval(newId(), request, holding, grant?.holds ?? [], state, now);
   state.set(approvalKey(approval.id), approval);
   return approval;
 }

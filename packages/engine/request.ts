@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { v7 as uuid } from "uuid";
+import { newId } from "#core/id";
 import { validate } from "#api/validate";
 import { InterlockError, tooLarge } from "#core/errors";
 import { LIMITS } from "#core/limits";
@@ -48,7 +48,7 @@ export function admit(action: Action, caller: Caller, secret: string): Request {
   const paramsText = action.params || "{}";
   const params = readParams(paramsText);
   const { sessionId, cwd, approvalId } = action;
-  const actionId = action.actionId ?? uuid();
+  const actionId = action.actionId ?? newId();
   const estimatedUsd = action.cost?.estimatedUsd;
 
   // No part but the last two can hold a line break or be empty, and those two state their own lengths.

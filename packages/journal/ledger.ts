@@ -36,6 +36,11 @@ export class Draft implements State {
     this.#load = load;
   }
 
+  /** Whether committing it leaves every row that anyone has read as it was. */
+  get disturbsNobody(): boolean {
+    return [...this.writes.values()].every(({ key }) => key.unguessable && !this.reads.has(key.key));
+  }
+
   get<Value>({ key }: StateKey<Value>): Value | undefined {
     let row = this.writes.get(key) ?? this.reads.get(key);
     if (row === undefined) this.reads.set(key, (row = this.#load(key)));
@@ -55,6 +60,8 @@ export interface Commit {
   attempt: number;
   traces?: Traces;
   superseded?: bigint[];
+  /** A second copy would commit nothing, so it may be sent again when a replica of the journal does not answer. */
+  repeatable?: boolean;
 }
 
 export interface Transaction extends State {
@@ -88,7 +95,10 @@ export class Ledger {
   }
 
   /** When the outcome is not `committed`, the cache has learned what moved and a new draft can be tried at once. */
-  async commit(draft: Draft, { columns, at, attempt, traces, superseded }: Commit): Promise<CommitResponse> {
+  async commit(
+    draft: Draft,
+    { columns, at, attempt, traces, superseded, repeatable }: Commit,
+  ): Promise<CommitResponse> {
     const read = [...draft.reads.values()];
     const writes = [...draft.writes.values()].map(toStateWrite);
     const response = await this.#bus.call(
@@ -103,10 +113,11 @@ export class Ledger {
         superseded,
         at,
         deadline: Date.now() + COMMIT_WINDOW_MS,
+        keepsMark: draft.disturbsNobody,
         writer: this.#writer,
         claimTurn: attempt > 0 && writes.length > 0,
       },
-      { traces, timeoutMs: COMMIT_WINDOW_MS + ANSWER_MS },
+      { traces, timeoutMs: COMMIT_WINDOW_MS + ANSWER_MS, repeatable },
     );
 
     if (response.markBefore !== this.#mark) this.#era++;
@@ -160,7 +171,9 @@ export class Ledger {
         };
       }
       const columns = packEntries(entries);
-      const { outcome, firstSequence } = await this.commit(draft, { columns, at: now, attempt, traces: author.traces });
+      const repeatable = entries.length === 0 && draft.writes.size === 0;
+      const commit = { columns, at: now, attempt, traces: author.traces, repeatable };
+      const { outcome, firstSequence } = await this.commit(draft, commit);
       if (outcome === "committed") return { result: finish(), sequence: Number(firstSequence) };
     }
     throw new InterlockError("unavailable", "the state kept changing under this request");

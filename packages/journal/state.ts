@@ -11,6 +11,8 @@ export interface Upkeep {
 /** The key of one row of an organisation's state, with the type of its value. Values are JSON and never mutated. */
 export interface StateKey<Value> {
   readonly key: string;
+  /** The key holds a random id, so nobody reads it before it is first written. */
+  readonly unguessable?: boolean;
   upkeep?(value: Value): Upkeep;
 }
 

@@ -5,7 +5,7 @@ import { routeOf } from "#api/routes";
 import { validate } from "#api/validate";
 import { InterlockError } from "#core/errors";
 import { type Action, DecisionService } from "#proto/decision";
-import { newActionId } from "./action-id.ts";
+import { newId } from "#core/id";
 import type { Transport } from "./transport.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -58,7 +58,7 @@ export class Caller {
     if (this.#closed) throw new InterlockError("unavailable", "this Interlock client is closed");
     validate(method.input, request);
     const decides = method === DecisionService.method.decide;
-    if (decides) (request as Action).actionId ??= newActionId();
+    if (decides) (request as Action).actionId ??= newId();
 
     const route = routeOf(method);
     const usual = options.timeoutMs ?? this.#defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS;

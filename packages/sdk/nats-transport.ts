@@ -1,15 +1,26 @@
-import type { DescMethod, Message } from "@bufbuild/protobuf";
+import { create, type DescMethod, type Message } from "@bufbuild/protobuf";
 import { AuthorizationError, connect, headers, type MsgHdrs, type NatsConnection } from "@nats-io/transport-node";
 import { PermissionViolationError } from "@nats-io/transport-node";
 import { publicMethods } from "#api/routes";
 import { writeBinary } from "#api/write-binary";
 import { Requester } from "#bus/requester";
-import { clientInbox, ownerOf, publicSubject } from "#bus/subjects";
+import { clientInbox, DECIDE_BATCH, ownerOf, publicSubject } from "#bus/subjects";
 import { decodeReply, TRACEPARENT } from "#bus/wire";
 import { InterlockError, tooLarge } from "#core/errors";
 import { keyId } from "#core/keys";
 import { LIMITS } from "#core/limits";
+import {
+  type Action,
+  ActionsSchema,
+  type Decision,
+  DecisionService,
+  type Outcomes,
+  OutcomesSchema,
+} from "#proto/decision";
+import { ActionBatches } from "./action-batches.ts";
 import type { Attempt, Transport } from "./transport.ts";
+
+const { decide } = DecisionService.method;
 
 export interface NatsSettings {
   /** One server or several, such as `nats://127.0.0.1:4222`. */
@@ -24,6 +35,10 @@ export class NatsTransport implements Transport {
   readonly org: string;
   readonly #authorization: string;
   readonly #requester: Requester;
+  readonly #batches = new ActionBatches({
+    one: (action, attempt) => this.#sendAlone(decide, action, attempt) as Promise<Decision>,
+    many: (actions, traceparents, timeoutMs) => this.#sendBatch(actions, traceparents, timeoutMs),
+  });
   readonly #targets = new Map<DescMethod, { subject: string; keyless: boolean; owner: string }>();
 
   static async open({ nats, org, key }: NatsSettings): Promise<NatsTransport> {
@@ -72,7 +87,19 @@ export class NatsTransport implements Transport {
     void this.#watch();
   }
 
-  async send(method: DescMethod, request: Message, { timeoutMs, traceparent }: Attempt): Promise<Message> {
+  send(method: DescMethod, request: Message, attempt: Attempt): Promise<Message> {
+    return method === decide
+      ? this.#batches.decide(request as Action, attempt)
+      : this.#sendAlone(method, request, attempt);
+  }
+
+  async #sendBatch(actions: Action[], traceparents: Record<number, string>, timeoutMs: number): Promise<Outcomes> {
+    const body = writeBinary(ActionsSchema, create(ActionsSchema, { actions, traceparents }));
+    const reply = await this.#requester.request(publicSubject(this.org, DECIDE_BATCH), body, { timeoutMs });
+    return decodeReply(OutcomesSchema, reply, "the decision service");
+  }
+
+  async #sendAlone(method: DescMethod, request: Message, { timeoutMs, traceparent }: Attempt): Promise<Message> {
     const target = this.#targets.get(method);
     if (target === undefined) {
       throw new InterlockError("invalid", `${method.localName} is served over HTTP only: give connect a url`);

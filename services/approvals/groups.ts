@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { v7 as uuid } from "uuid";
+import { newId } from "#core/id";
 import { page, type Page, withinBytes } from "#api/page";
 import { applyPatch } from "#api/patch";
 import { checkQuorum, distinctPeople, rosterKey } from "#approvals/roster";
@@ -20,7 +20,7 @@ export function createGroup(
   spec: ApprovalGroupSpec,
   context: PublicContext,
 ): Promise<ApprovalGroup> {
-  return database.transaction((sql) => saveGroup(sql, "approval_group.created", uuid(), spec, context));
+  return database.transaction((sql) => saveGroup(sql, "approval_group.created", newId(), spec, context));
 }
 
 export async function getGroup(sql: Sql, org: string, id: string): Promise<ApprovalGroup> {

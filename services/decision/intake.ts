@@ -1,14 +1,16 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Msg } from "@nats-io/transport-node";
 import { toFailure } from "#api/failure";
 import { writeJson } from "#api/write-json";
 import { platformOf } from "#bus/server";
-import { methodSubject } from "#bus/subjects";
+import { DECIDE_BATCH, methodSubject } from "#bus/subjects";
 import { decodeRequest, encode, type Encoding, encodingOf, header, respondWithError, TRACEPARENT } from "#bus/wire";
-import { ERROR_CODES, InterlockError } from "#core/errors";
+import { ERROR_CODES, InterlockError, toInterlockError, tooLarge } from "#core/errors";
+import { LIMITS } from "#core/limits";
 import { admit, type Request } from "#engine/request";
 import { type Caller, FailureSchema } from "#proto/common";
 import { type Action, ActionSchema, type Decision, DecisionSchema, DecisionService } from "#proto/decision";
-import type { Explanation, JsonActions } from "#proto/decision";
+import { ActionsSchema, type Explanation, type OutcomeSchema, OutcomesSchema } from "#proto/decision";
 import type { Service } from "#runtime/service";
 import { startMessageSpans } from "#telemetry/tracing";
 import type { Result } from "./job.ts";
@@ -69,7 +71,57 @@ export function serveDecisions(service: Service, lanes: Lanes, secretOf: (org: s
     });
   });
 
-  serve.internal(decideMany, (actions) => answerAll(actions, submit));
+  const decideBatch = async (org: string, message: Msg): Promise<void> => {
+    const encoding = encodingOf(message);
+    try {
+      const { actions, traceparents } = decodeRequest(ActionsSchema, message.data, encoding);
+      if (actions.length > LIMITS.actionsPerBatch)
+        throw tooLarge("the batch", actions.length, LIMITS.actionsPerBatch, "actions");
+      const [caller, subject] = [platformOf(org), message.subject];
+      const share = message.data.length / actions.length;
+      const results = await submitAll(actions, (action, index, reply) => {
+        const bytes = Math.max(Math.ceil(share), action.params?.length ?? 0);
+        submit({
+          caller,
+          subject,
+          bytes,
+          traceparent: traceparents[index],
+          entry: true,
+          explains: false,
+          read: () => action,
+          reply,
+        });
+      });
+      message.respond(encode(OutcomesSchema, create(OutcomesSchema, { outcomes: results.map(toOutcome) }), encoding));
+    } catch (error) {
+      respondWithError(message, toInterlockError(error), encoding);
+    }
+  };
+  serve.listenToClients(DECIDE_BATCH, (org, message) => {
+    decideBatch(org, message).catch((error: unknown) => log.error({ err: error }, "could not reply"));
+  });
+
+  serve.internal(decideMany, async ({ bodies, callers, callerIndexes, traceparents }) => {
+    const results = await submitAll(bodies, (body, index, reply) => {
+      const caller = callers[callerIndexes[index] ?? -1];
+      if (caller === undefined) throw new Error("an action came without its caller");
+      const read = (): Action => decodeRequest(ActionSchema, body, "json");
+      submit({
+        caller,
+        subject: DECIDE_MANY,
+        bytes: body.length,
+        traceparent: traceparents[index],
+        entry: false,
+        explains: false,
+        read,
+        reply,
+      });
+    });
+    return {
+      statuses: results.map((result) => (result instanceof InterlockError ? ERROR_CODES[result.code].status : 200)),
+      bodies: results.map(toJson),
+    };
+  });
 
   serve.public(
     explain,
@@ -94,34 +146,30 @@ function respond(message: Msg, result: Result, encoding: Encoding): void {
   else message.respond(encode(DecisionSchema, result as Decision, encoding));
 }
 
-function answerAll(
-  actions: JsonActions,
-  submit: (arrival: Arrival) => void,
-): Promise<{ statuses: number[]; bodies: string[] }> {
-  const answers = { statuses: actions.bodies.map(() => 0), bodies: actions.bodies.map(() => "") };
-  let owed = actions.bodies.length;
+/** Submits the actions of one request, and resolves once each has its result. */
+function submitAll<Item>(
+  items: readonly Item[],
+  submit: (item: Item, index: number, reply: Arrival["reply"]) => void,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  let owed = items.length;
   return new Promise((resolve) => {
-    if (owed === 0) resolve(answers);
-    for (const [index, body] of actions.bodies.entries()) {
-      const caller = actions.callers[actions.callerIndexes[index] ?? -1];
-      if (caller === undefined) throw new Error("an action came without its caller");
-      submit({
-        caller,
-        subject: DECIDE_MANY,
-        bytes: body.length,
-        traceparent: actions.traceparents[index],
-        entry: false,
-        explains: false,
-        read: () => decodeRequest(ActionSchema, body, "json"),
-        reply: (result) => {
-          const failed = result instanceof InterlockError;
-          answers.statuses[index] = failed ? ERROR_CODES[result.code].status : 200;
-          answers.bodies[index] = failed
-            ? writeJson(FailureSchema, toFailure(result))
-            : writeJson(DecisionSchema, result as Decision);
-          if (--owed === 0) resolve(answers);
-        },
+    if (owed === 0) resolve(results);
+    items.forEach((item, index) => {
+      submit(item, index, (result) => {
+        results[index] = result;
+        if (--owed === 0) resolve(results);
       });
-    }
+    });
   });
+}
+
+function toOutcome(result: Result): MessageInitShape<typeof OutcomeSchema> {
+  return result instanceof InterlockError ? { failure: toFailure(result) } : { decision: result as Decision };
+}
+
+function toJson(result: Result): string {
+  return result instanceof InterlockError
+    ? writeJson(FailureSchema, toFailure(result))
+    : writeJson(DecisionSchema, result as Decision);
 }

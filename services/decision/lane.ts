@@ -14,8 +14,11 @@ const BATCH_JOBS = 256;
 const BATCH_BYTES = 512 * KIB;
 /** An action this large is scanned on its own, so that small ones do not wait for it. */
 const LARGE_BYTES = 32 * KIB;
-/** While this many scans are out, arrivals gather into a fuller batch. */
-const SCANS_AT_ONCE = 2;
+/** While this many scans, or commits, are out, arrivals gather into a fuller batch. */
+const AT_ONCE = 2;
+/** A batch costs as much as a dozen actions, so a second one goes out only when it is at least this full. */
+const SECOND_COMMIT_JOBS = 32;
+const SECOND_SCAN_JOBS = 32;
 /** Scanning stays only this far ahead of committing, as a scanned action takes much more memory than a waiting one. */
 const READY_JOBS = 4 * BATCH_JOBS;
 const QUEUE_BYTES = 32 * KIB * KIB;
@@ -23,6 +26,11 @@ const QUEUE_BYTES = 32 * KIB * KIB;
 const JOB_BYTES = 4 * KIB;
 /** In UTF-16 units, each at most three bytes: with the writes, it still fits a NATS message. */
 const COMMIT_LENGTH = 2 * KIB * KIB;
+
+interface Commit {
+  /** It changes nothing that the next batch could read, so that one need not wait for it. */
+  allowsNext: boolean;
+}
 
 interface Intake {
   waiting: Job[];
@@ -41,7 +49,7 @@ export class Lane {
   readonly #small: Intake = { waiting: [], scans: 0, bytes: 0 };
   readonly #large: Intake = { waiting: [], scans: 0, bytes: 0 };
   #ready: ReadyJob[] = [];
-  #committing = false;
+  readonly #commits = new Set<Commit>();
   #scheduled = false;
 
   constructor(bus: BusClient, org: string) {
@@ -76,14 +84,15 @@ export class Lane {
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
-      if (!this.#committing && this.#ready.length > 0) void this.#commitNext();
+      if (this.#mayCommit()) void this.#commitNext();
       this.#scanNext(this.#small, BATCH_JOBS);
       this.#scanNext(this.#large, 1);
     });
   }
 
   #scanNext(intake: Intake, most: number): void {
-    if (intake.waiting.length === 0 || intake.scans >= SCANS_AT_ONCE || this.#ready.length >= READY_JOBS) return;
+    const enough = intake.scans === 0 ? 1 : Math.min(most, SECOND_SCAN_JOBS);
+    if (intake.waiting.length < enough || intake.scans >= AT_ONCE || this.#ready.length >= READY_JOBS) return;
     const admitted: AdmittedJob[] = [];
     const oldest = Date.now() - PATIENCE_MS;
     for (const job of take(intake.waiting, most, (waiting) => waiting.bytes)) {
@@ -106,18 +115,25 @@ export class Lane {
     });
   }
 
+  #mayCommit(): boolean {
+    const [out] = this.#commits;
+    if (out === undefined) return this.#ready.length > 0;
+    return this.#commits.size < AT_ONCE && out.allowsNext && this.#ready.length >= SECOND_COMMIT_JOBS;
+  }
+
   async #commitNext(): Promise<void> {
-    this.#committing = true;
+    const out: Commit = { allowsNext: false };
+    this.#commits.add(out);
     await apart(
       take(this.#ready, BATCH_JOBS, ({ job }) => job.bytes),
-      (batch) => this.#commit(batch),
+      (batch) => this.#commit(batch, out),
     );
-    this.#committing = false;
+    this.#commits.delete(out);
     this.#schedule();
   }
 
   /** Decides and commits, again for as long as something that was read has moved. `batch` keeps only what is still owed. */
-  async #commit(batch: ReadyJob[]): Promise<void> {
+  async #commit(batch: ReadyJob[], out: Commit): Promise<void> {
     let rulesAreFresh = false;
     for (let tries = 0; ; tries++) {
       const now = Date.now();
@@ -144,7 +160,9 @@ export class Lane {
       if (tooLong) continue;
 
       const commit = { columns, at: now, attempt: tries, superseded: made.superseded, traces: sampledTraces(batch) };
-      const response = await this.ledger.commit(state, commit);
+      out.allowsNext = tries === 0 && state.disturbsNobody;
+      // A second copy of this commit finds the decisions of the first under their action ids.
+      const response = await this.ledger.commit(state, { ...commit, repeatable: true });
       if (response.outcome === "committed") {
         batch.length = 0;
         return deliver(made, response.firstSequence);

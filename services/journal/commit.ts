@@ -14,9 +14,9 @@ interface Row {
 }
 
 const NO_COLUMNS = packEntries([]).map((column) => Buffer.from(column));
-const COLUMN_PARAMETERS = NO_COLUMNS.map((_, index) => `$${index + 11}::text`).join();
+const COLUMN_PARAMETERS = NO_COLUMNS.map((_, index) => `$${index + 12}::text`).join();
 const COMMIT = `select * from journal.commit($1, $2, $3, $4, $5, $6, to_timestamp($7::float8 / 1000), $8, $9,
-  timestamptz 'epoch' + $10::float8 * interval '1 millisecond', ${COLUMN_PARAMETERS})`;
+  timestamptz 'epoch' + $10::float8 * interval '1 millisecond', $11, ${COLUMN_PARAMETERS})`;
 
 /** The packed lists go from the wire to PostgreSQL as they are: this process does no work per record. */
 export async function commit(sql: Sql, request: CommitRequest): Promise<MessageInitShape<typeof CommitResponseSchema>> {
@@ -33,6 +33,7 @@ export async function commit(sql: Sql, request: CommitRequest): Promise<MessageI
       request.writer,
       request.claimTurn,
       request.at,
+      request.keepsMark,
       ...request.columns.map(asBuffer),
     ],
     "commit",

@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { v7 as uuid } from "uuid";
+import { newId } from "#core/id";
 import type { Page } from "#api/page";
 import { applyPatch } from "#api/patch";
 import { readJson } from "#api/read-json";
@@ -18,7 +18,7 @@ export function serveRules(serve: BusServer, sql: Sql, editor: Editor): void {
   const { method } = RuleService;
 
   serve.public(method.createRule, async (spec, context) =>
-    toRule((await editor.save(draftOfRule(uuid(), spec), context)).version),
+    toRule((await editor.save(draftOfRule(newId(), spec), context)).version),
   );
 
   serve.public(method.checkRule, async (spec, { caller }) => {

@@ -101,6 +101,35 @@ test("bad actions get errors that name the field, and their batch is unharmed", 
   expect((await org.cli(["audit", "verify"])).status).toBe(0);
 });
 
+test("the SDK sends simultaneous actions together, and each still gets its own decision or error", async () => {
+  const org = await interlock.newOrg();
+  await org.post("/v1/rules", BIG_REFUNDS);
+  const sdk = await connect({ nats: org.natsUrl, org: org.org, key: org.key });
+  await sdk.decide(action({}, { actionId: "taken" }));
+  const sentBefore = sdk.nats.connection.stats().outMsgs;
+  const actions = Array.from({ length: 20 }, (_, n) =>
+    action({ amount: n * 50 }, n === 3 ? { actionId: "taken" } : {}),
+  );
+  const outcomes = await Promise.all(
+    actions.map((each) =>
+      sdk.decide(each).then(
+        ({ verdict }) => verdict,
+        ({ code }) => code,
+      ),
+    ),
+  );
+  expect(outcomes).toEqual(actions.map((_, n) => (n === 3 ? "conflict" : n > 10 ? "block" : "allow")));
+  expect(sdk.nats.connection.stats().outMsgs - sentBefore).toBeLessThan(actions.length / 2);
+  await sdk.close();
+
+  const viewer = await connect({ nats: org.natsUrl, org: org.org, key: (await org.newKey({ role: "viewer" })).key });
+  expect(await Promise.all(actions.slice(0, 2).map((each) => viewer.decide(each).catch(({ code }) => code)))).toEqual([
+    "forbidden",
+    "forbidden",
+  ]);
+  await viewer.close();
+});
+
 test("parameters just under the limit are scanned to the end and recorded; just over it they are refused", async () => {
   const org = await interlock.newOrg();
   const params = (bytes) => JSON.stringify({ text: `${"word ".repeat(900_000).slice(0, bytes - 28)} ${card()}` });

@@ -6,7 +6,7 @@ create table journal.heads (
   org text collate "C" primary key,
   sequence bigint not null,
   hash bytea not null,
-  -- Changes with every write to the organisation's state, and is the version of the rows written.
+  -- Changes with every write that could make a cache stale, and is the version of the rows written.
   mark text not null,
   turn_writer text,
   turn_until timestamptz
@@ -86,7 +86,6 @@ declare
   hashes bytea[];
 begin
   if writes is not null then
-    head.mark := journal.new_mark();
     with given as (
       select * from json_to_recordset(writes) w(key text, value text, label text, "dueAt" float8, "expiresAt" float8)
     ), deleted as (
@@ -121,7 +120,7 @@ end $$;
 -- One statement, so that a frozen caller holds no lock. See CommitRequest and CommitResponse in journal.proto.
 create function journal.commit(
   p_org text, keys text, versions text, verified_at text, writes json, superseded bigint[],
-  deadline timestamptz, writer text, claim_turn boolean, p_at timestamptz, variadic columns text[],
+  deadline timestamptz, writer text, claim_turn boolean, p_at timestamptz, keeps_mark boolean, variadic columns text[],
   out outcome text, out first_sequence bigint, out mark_before text, out mark_after text, out moved json, out earlier json
 ) language plpgsql set enable_seqscan = off set enable_bitmapscan = off set plan_cache_mode = force_generic_plan
 set jit = off as $$
@@ -140,6 +139,7 @@ begin
   head := stored;
 
   for change in select * from journal.outbox o where o.org = p_org order by o.id loop
+    if change.writes is not null then head.mark := journal.new_mark(); end if;
     head := journal.append(head, change.at, change.columns, change.writes);
     delete from journal.outbox o where o.org = p_org and o.id = change.id;
   end loop;
@@ -173,11 +173,12 @@ begin
       head.turn_writer := writer;
       head.turn_until := clock_timestamp() + interval '100 milliseconds';
     end if;
-  elsif turn_is_taken and writes is not null then
+  elsif turn_is_taken and writes is not null and not keeps_mark then
     outcome := 'busy';
   else
     outcome := 'committed';
     first_sequence := head.sequence + 1;
+    if writes is not null and not keeps_mark then head.mark := journal.new_mark(); end if;
     head := journal.append(head, p_at, columns, writes);
     if not turn_is_taken then
       head.turn_writer := null;

@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Caller, Finding } from "./common_pb.js";
+import type { Caller, Failure, Finding } from "./common_pb.js";
 import { file_interlock_v1_common } from "./common_pb.js";
 import { file_interlock_v1_options } from "./options_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/decision.proto.
  */
 export const file_interlock_v1_decision: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSKsAwoGQWN0aW9uEiIKCWFjdGlvbl9pZBgBIAEoCUIKwvMYBiIEbmFtZUgAiAEBEkUKBHR5cGUYAiABKAlCMsLzGC4SCXRvb2xfY2FsbBIIbWNwX2NhbGwSCm1vZGVsX2NhbGwSC3Rvb2xfcmVzdWx0SAGIAQESIwoKc2Vzc2lvbl9pZBgDIAEoCUIKwvMYBiIEbmFtZUgCiAEBEhAKA2N3ZBgEIAEoCUgDiAEBEiQKC2FwcHJvdmFsX2lkGAUgASgJQgrC8xgGIgRuYW1lSASIAQESKAoFYWdlbnQYBiABKAsyGS5pbnRlcmxvY2sudjEuQWN0aW9uQWdlbnQSKAoEdG9vbBgHIAEoCzISLmludGVybG9jay52MS5Ub29sQgbC8xgCCAESGwoGcGFyYW1zGAggASgJQgbC8xgCGAFIBYgBARIgCgRjb3N0GAkgASgLMhIuaW50ZXJsb2NrLnYxLkNvc3RCDAoKX2FjdGlvbl9pZEIHCgVfdHlwZUINCgtfc2Vzc2lvbl9pZEIGCgRfY3dkQg4KDF9hcHByb3ZhbF9pZEIJCgdfcGFyYW1zIvkCCgtBY3Rpb25BZ2VudBIdCgRuYW1lGAEgASgJQgrC8xgGIgRuYW1lSACIAQESHQoEdGVhbRgCIAEoCUIKwvMYBiIEbmFtZUgBiAEBEh4KBW93bmVyGAMgASgJQgrC8xgGIgRuYW1lSAKIAQESJAoLZW52aXJvbm1lbnQYBCABKAlCCsLzGAYiBG5hbWVIA4gBARI6CgpyaXNrX2xldmVsGAUgASgJQiHC8xgdEgNsb3cSBm1lZGl1bRIEaGlnaBIIY3JpdGljYWxIBIgBARJACgZsYWJlbHMYBiADKAsyJS5pbnRlcmxvY2sudjEuQWN0aW9uQWdlbnQuTGFiZWxzRW50cnlCCcLzGAUogAJAQBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgcKBV9uYW1lQgcKBV90ZWFtQggKBl9vd25lckIOCgxfZW52aXJvbm1lbnRCDQoLX3Jpc2tfbGV2ZWwiiAEKBFRvb2wSHQoEbmFtZRgBIAEoCUIPwvMYCwgBIgRuYW1lKIAEEiwKBGtpbmQYAiABKAlCGcLzGBUSCGZ1bmN0aW9uEgRodHRwEgNtY3BIAIgBARIfCgZzZXJ2ZXIYAyABKAlCCsLzGAYiBG5hbWVIAYgBAUIHCgVfa2luZEIJCgdfc2VydmVyIkwKBENvc3QSMgoNZXN0aW1hdGVkX3VzZBgBIAEoAUIWwvMYEjEAAAAAAAAAADkAAAAAZc3NQUgAiAEBQhAKDl9lc3RpbWF0ZWRfdXNkIpADCghEZWNpc2lvbhIRCglhY3Rpb25faWQYASABKAkSUwoHdmVyZGljdBgCIAEoCUJCwvMYPhIFYWxsb3cSBnJlZGFjdBIQcmVxdWlyZV9hcHByb3ZhbBIIZXNjYWxhdGUSBWJsb2NrEgpxdWFyYW50aW5lEg4KBnJlYXNvbhgDIAEoCRIkCgdtYXRjaGVkGAQgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEiUKCG9ic2VydmVkGAUgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEicKCGZpbmRpbmdzGAYgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSGwoGcGFyYW1zGAcgASgJQgbC8xgCGAFIAIgBARIkCghhcHByb3ZhbBgIIAEoCzISLmludGVybG9jay52MS5Ib2xkEhAKCHNlcXVlbmNlGAkgASgEEhIKCmRlY2lkZWRfYXQYCiABKAkSFQoIcmVwbGF5ZWQYCyABKAhIAYgBAUIJCgdfcGFyYW1zQgsKCV9yZXBsYXllZCKgAQoFTWF0Y2gSDwoHcnVsZV9pZBgBIAEoCRIWCglwb2xpY3lfaWQYAiABKAlIAIgBARIVCghyZXZpc2lvbhgDIAEoDUgBiAEBEg8KB3ZlcmRpY3QYBCABKAkSDQoFb3dhc3AYBSADKAkSEgoFZXJyb3IYBiABKAlIAogBAUIMCgpfcG9saWN5X2lkQgsKCV9yZXZpc2lvbkIICgZfZXJyb3IiJgoESG9sZBIKCgJpZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgJIuQBCgtFeHBsYW5hdGlvbhIPCgd2ZXJkaWN0GAEgASgJEg4KBnJlYXNvbhgCIAEoCRIkCgdtYXRjaGVkGAMgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEiUKCG9ic2VydmVkGAQgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEicKCGZpbmRpbmdzGAUgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSLAoFcnVsZXMYBiADKAsyHS5pbnRlcmxvY2sudjEuUnVsZUV4cGxhbmF0aW9uEhAKCHVubGlzdGVkGAcgASgNIrMBCg9SdWxlRXhwbGFuYXRpb24SDwoHcnVsZV9pZBgBIAEoCRIWCglwb2xpY3lfaWQYAiABKAlIAIgBARIPCgd2ZXJkaWN0GAMgASgJEgwKBG1vZGUYBCABKAkSPQoHb3V0Y29tZRgFIAEoCUIswvMYKBIEdHJ1ZRIFZmFsc2USBmFic2VudBIIdW5qdWRnZWQSB3NraXBwZWQSCwoDd2h5GAYgASgJQgwKCl9wb2xpY3lfaWQi1AEKC0pzb25BY3Rpb25zEg4KBmJvZGllcxgBIAMoDBIlCgdjYWxsZXJzGAIgAygLMhQuaW50ZXJsb2NrLnYxLkNhbGxlchIWCg5jYWxsZXJfaW5kZXhlcxgDIAMoDRJBCgx0cmFjZXBhcmVudHMYBCADKAsyKy5pbnRlcmxvY2sudjEuSnNvbkFjdGlvbnMuVHJhY2VwYXJlbnRzRW50cnkaMwoRVHJhY2VwYXJlbnRzRW50cnkSCwoDa2V5GAEgASgNEg0KBXZhbHVlGAIgASgJOgI4ASIvCgtKc29uQW5zd2VycxIQCghzdGF0dXNlcxgBIAMoDRIOCgZib2RpZXMYAiADKAkysQIKD0RlY2lzaW9uU2VydmljZRJrCgZEZWNpZGUSFC5pbnRlcmxvY2sudjEuQWN0aW9uGhYuaW50ZXJsb2NrLnYxLkRlY2lzaW9uIjPC8xgvChJQT1NUIC92MS9kZWNpc2lvbnMSCHBsYXRmb3JtEgVhZ2VudDIGZGVjaWRlQAESXwoHRXhwbGFpbhIULmludGVybG9jay52MS5BY3Rpb24aGS5pbnRlcmxvY2sudjEuRXhwbGFuYXRpb24iI8LzGB8KFVBPU1QgL3YxL2V4cGxhbmF0aW9ucxIGdmlld2VyEkIKCkRlY2lkZU1hbnkSGS5pbnRlcmxvY2sudjEuSnNvbkFjdGlvbnMaGS5pbnRlcmxvY2sudjEuSnNvbkFuc3dlcnMaDMLzGAhkZWNpc2lvbmIGcHJvdG8z", [file_interlock_v1_common, file_interlock_v1_options]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSKsAwoGQWN0aW9uEiIKCWFjdGlvbl9pZBgBIAEoCUIKwvMYBiIEbmFtZUgAiAEBEkUKBHR5cGUYAiABKAlCMsLzGC4SCXRvb2xfY2FsbBIIbWNwX2NhbGwSCm1vZGVsX2NhbGwSC3Rvb2xfcmVzdWx0SAGIAQESIwoKc2Vzc2lvbl9pZBgDIAEoCUIKwvMYBiIEbmFtZUgCiAEBEhAKA2N3ZBgEIAEoCUgDiAEBEiQKC2FwcHJvdmFsX2lkGAUgASgJQgrC8xgGIgRuYW1lSASIAQESKAoFYWdlbnQYBiABKAsyGS5pbnRlcmxvY2sudjEuQWN0aW9uQWdlbnQSKAoEdG9vbBgHIAEoCzISLmludGVybG9jay52MS5Ub29sQgbC8xgCCAESGwoGcGFyYW1zGAggASgJQgbC8xgCGAFIBYgBARIgCgRjb3N0GAkgASgLMhIuaW50ZXJsb2NrLnYxLkNvc3RCDAoKX2FjdGlvbl9pZEIHCgVfdHlwZUINCgtfc2Vzc2lvbl9pZEIGCgRfY3dkQg4KDF9hcHByb3ZhbF9pZEIJCgdfcGFyYW1zIvkCCgtBY3Rpb25BZ2VudBIdCgRuYW1lGAEgASgJQgrC8xgGIgRuYW1lSACIAQESHQoEdGVhbRgCIAEoCUIKwvMYBiIEbmFtZUgBiAEBEh4KBW93bmVyGAMgASgJQgrC8xgGIgRuYW1lSAKIAQESJAoLZW52aXJvbm1lbnQYBCABKAlCCsLzGAYiBG5hbWVIA4gBARI6CgpyaXNrX2xldmVsGAUgASgJQiHC8xgdEgNsb3cSBm1lZGl1bRIEaGlnaBIIY3JpdGljYWxIBIgBARJACgZsYWJlbHMYBiADKAsyJS5pbnRlcmxvY2sudjEuQWN0aW9uQWdlbnQuTGFiZWxzRW50cnlCCcLzGAUogAJAQBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgcKBV9uYW1lQgcKBV90ZWFtQggKBl9vd25lckIOCgxfZW52aXJvbm1lbnRCDQoLX3Jpc2tfbGV2ZWwiiAEKBFRvb2wSHQoEbmFtZRgBIAEoCUIPwvMYCwgBIgRuYW1lKIAEEiwKBGtpbmQYAiABKAlCGcLzGBUSCGZ1bmN0aW9uEgRodHRwEgNtY3BIAIgBARIfCgZzZXJ2ZXIYAyABKAlCCsLzGAYiBG5hbWVIAYgBAUIHCgVfa2luZEIJCgdfc2VydmVyIkwKBENvc3QSMgoNZXN0aW1hdGVkX3VzZBgBIAEoAUIWwvMYEjEAAAAAAAAAADkAAAAAZc3NQUgAiAEBQhAKDl9lc3RpbWF0ZWRfdXNkIpADCghEZWNpc2lvbhIRCglhY3Rpb25faWQYASABKAkSUwoHdmVyZGljdBgCIAEoCUJCwvMYPhIFYWxsb3cSBnJlZGFjdBIQcmVxdWlyZV9hcHByb3ZhbBIIZXNjYWxhdGUSBWJsb2NrEgpxdWFyYW50aW5lEg4KBnJlYXNvbhgDIAEoCRIkCgdtYXRjaGVkGAQgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEiUKCG9ic2VydmVkGAUgAygLMhMuaW50ZXJsb2NrLnYxLk1hdGNoEicKCGZpbmRpbmdzGAYgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSGwoGcGFyYW1zGAcgASgJQgbC8xgCGAFIAIgBARIkCghhcHByb3ZhbBgIIAEoCzISLmludGVybG9jay52MS5Ib2xkEhAKCHNlcXVlbmNlGAkgASgEEhIKCmRlY2lkZWRfYXQYCiABKAkSFQoIcmVwbGF5ZWQYCyABKAhIAYgBAUIJCgdfcGFyYW1zQgsKCV9yZXBsYXllZCKgAQoFTWF0Y2gSDwoHcnVsZV9pZBgBIAEoCRIWCglwb2xpY3lfaWQYAiABKAlIAIgBARIVCghyZXZpc2lvbhgDIAEoDUgBiAEBEg8KB3ZlcmRpY3QYBCABKAkSDQoFb3dhc3AYBSADKAkSEgoFZXJyb3IYBiABKAlIAogBAUIMCgpfcG9saWN5X2lkQgsKCV9yZXZpc2lvbkIICgZfZXJyb3IiJgoESG9sZBIKCgJpZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgJIqQBCgdBY3Rpb25zEiUKB2FjdGlvbnMYASADKAsyFC5pbnRlcmxvY2sudjEuQWN0aW9uEj0KDHRyYWNlcGFyZW50cxgCIAMoCzInLmludGVybG9jay52MS5BY3Rpb25zLlRyYWNlcGFyZW50c0VudHJ5GjMKEVRyYWNlcGFyZW50c0VudHJ5EgsKA2tleRgBIAEoDRINCgV2YWx1ZRgCIAEoCToCOAEiMwoIT3V0Y29tZXMSJwoIb3V0Y29tZXMYASADKAsyFS5pbnRlcmxvY2sudjEuT3V0Y29tZSJbCgdPdXRjb21lEigKCGRlY2lzaW9uGAEgASgLMhYuaW50ZXJsb2NrLnYxLkRlY2lzaW9uEiYKB2ZhaWx1cmUYAiABKAsyFS5pbnRlcmxvY2sudjEuRmFpbHVyZSLkAQoLRXhwbGFuYXRpb24SDwoHdmVyZGljdBgBIAEoCRIOCgZyZWFzb24YAiABKAkSJAoHbWF0Y2hlZBgDIAMoCzITLmludGVybG9jay52MS5NYXRjaBIlCghvYnNlcnZlZBgEIAMoCzITLmludGVybG9jay52MS5NYXRjaBInCghmaW5kaW5ncxgFIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEiwKBXJ1bGVzGAYgAygLMh0uaW50ZXJsb2NrLnYxLlJ1bGVFeHBsYW5hdGlvbhIQCgh1bmxpc3RlZBgHIAEoDSKzAQoPUnVsZUV4cGxhbmF0aW9uEg8KB3J1bGVfaWQYASABKAkSFgoJcG9saWN5X2lkGAIgASgJSACIAQESDwoHdmVyZGljdBgDIAEoCRIMCgRtb2RlGAQgASgJEj0KB291dGNvbWUYBSABKAlCLMLzGCgSBHRydWUSBWZhbHNlEgZhYnNlbnQSCHVuanVkZ2VkEgdza2lwcGVkEgsKA3doeRgGIAEoCUIMCgpfcG9saWN5X2lkItQBCgtKc29uQWN0aW9ucxIOCgZib2RpZXMYASADKAwSJQoHY2FsbGVycxgCIAMoCzIULmludGVybG9jay52MS5DYWxsZXISFgoOY2FsbGVyX2luZGV4ZXMYAyADKA0SQQoMdHJhY2VwYXJlbnRzGAQgAygLMisuaW50ZXJsb2NrLnYxLkpzb25BY3Rpb25zLlRyYWNlcGFyZW50c0VudHJ5GjMKEVRyYWNlcGFyZW50c0VudHJ5EgsKA2tleRgBIAEoDRINCgV2YWx1ZRgCIAEoCToCOAEiLwoLSnNvbkFuc3dlcnMSEAoIc3RhdHVzZXMYASADKA0SDgoGYm9kaWVzGAIgAygJMrECCg9EZWNpc2lvblNlcnZpY2USawoGRGVjaWRlEhQuaW50ZXJsb2NrLnYxLkFjdGlvbhoWLmludGVybG9jay52MS5EZWNpc2lvbiIzwvMYLwoSUE9TVCAvdjEvZGVjaXNpb25zEghwbGF0Zm9ybRIFYWdlbnQyBmRlY2lkZUABEl8KB0V4cGxhaW4SFC5pbnRlcmxvY2sudjEuQWN0aW9uGhkuaW50ZXJsb2NrLnYxLkV4cGxhbmF0aW9uIiPC8xgfChVQT1NUIC92MS9leHBsYW5hdGlvbnMSBnZpZXdlchJCCgpEZWNpZGVNYW55EhkuaW50ZXJsb2NrLnYxLkpzb25BY3Rpb25zGhkuaW50ZXJsb2NrLnYxLkpzb25BbnN3ZXJzGgzC8xgIZGVjaXNpb25iBnByb3RvMw", [file_interlock_v1_common, file_interlock_v1_options]);
 
 /**
  * What an agent is about to do. A field that is not sent is absent in conditions: never empty, never zero.
@@ -322,6 +322,77 @@ export const HoldSchema: GenMessage<Hold> = /*@__PURE__*/
   messageDesc(file_interlock_v1_decision, 6);
 
 /**
+ * Several actions in one request, on `interlock.v1.ORG.decide-batch`. Each is decided on its own, in any order.
+ *
+ * @generated from message interlock.v1.Actions
+ */
+export type Actions = Message<"interlock.v1.Actions"> & {
+  /**
+   * At most 256.
+   *
+   * @generated from field: repeated interlock.v1.Action actions = 1;
+   */
+  actions: Action[];
+
+  /**
+   * By the action's index.
+   *
+   * @generated from field: map<uint32, string> traceparents = 2;
+   */
+  traceparents: { [key: number]: string };
+};
+
+/**
+ * Describes the message interlock.v1.Actions.
+ * Use `create(ActionsSchema)` to create a new message.
+ */
+export const ActionsSchema: GenMessage<Actions> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 7);
+
+/**
+ * @generated from message interlock.v1.Outcomes
+ */
+export type Outcomes = Message<"interlock.v1.Outcomes"> & {
+  /**
+   * One per action.
+   *
+   * @generated from field: repeated interlock.v1.Outcome outcomes = 1;
+   */
+  outcomes: Outcome[];
+};
+
+/**
+ * Describes the message interlock.v1.Outcomes.
+ * Use `create(OutcomesSchema)` to create a new message.
+ */
+export const OutcomesSchema: GenMessage<Outcomes> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 8);
+
+/**
+ * One of the two is set.
+ *
+ * @generated from message interlock.v1.Outcome
+ */
+export type Outcome = Message<"interlock.v1.Outcome"> & {
+  /**
+   * @generated from field: interlock.v1.Decision decision = 1;
+   */
+  decision?: Decision | undefined;
+
+  /**
+   * @generated from field: interlock.v1.Failure failure = 2;
+   */
+  failure?: Failure | undefined;
+};
+
+/**
+ * Describes the message interlock.v1.Outcome.
+ * Use `create(OutcomeSchema)` to create a new message.
+ */
+export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 9);
+
+/**
  * @generated from message interlock.v1.Explanation
  */
 export type Explanation = Message<"interlock.v1.Explanation"> & {
@@ -370,7 +441,7 @@ export type Explanation = Message<"interlock.v1.Explanation"> & {
  * Use `create(ExplanationSchema)` to create a new message.
  */
 export const ExplanationSchema: GenMessage<Explanation> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 7);
+  messageDesc(file_interlock_v1_decision, 10);
 
 /**
  * @generated from message interlock.v1.RuleExplanation
@@ -412,7 +483,7 @@ export type RuleExplanation = Message<"interlock.v1.RuleExplanation"> & {
  * Use `create(RuleExplanationSchema)` to create a new message.
  */
 export const RuleExplanationSchema: GenMessage<RuleExplanation> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 8);
+  messageDesc(file_interlock_v1_decision, 11);
 
 /**
  * Request bodies of one organisation as they arrived. The lists run side by side.
@@ -448,7 +519,7 @@ export type JsonActions = Message<"interlock.v1.JsonActions"> & {
  * Use `create(JsonActionsSchema)` to create a new message.
  */
 export const JsonActionsSchema: GenMessage<JsonActions> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 9);
+  messageDesc(file_interlock_v1_decision, 12);
 
 /**
  * @generated from message interlock.v1.JsonAnswers
@@ -472,7 +543,7 @@ export type JsonAnswers = Message<"interlock.v1.JsonAnswers"> & {
  * Use `create(JsonAnswersSchema)` to create a new message.
  */
 export const JsonAnswersSchema: GenMessage<JsonAnswers> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 10);
+  messageDesc(file_interlock_v1_decision, 13);
 
 /**
  * @generated from service interlock.v1.DecisionService

@@ -12,7 +12,7 @@ let prefix = "";
  * A UUIDv7 (RFC 9562) that sorts after every earlier one of this process, which keeps the journal's index compact.
  * `randomUUID` draws from a pool; the uuid package asks the system for each id, which takes longer than encoding an action.
  */
-export function newActionId(): string {
+export function newId(): string {
   const now = Date.now();
   if (now > millisecond || ++count > MAX_COUNT) {
     millisecond = Math.max(now, millisecond + 1);
