@@ -72,7 +72,7 @@ rules:
     "require_approval,redact,allow,block,block,escalate,redact,block,block,require_approval,block",
   );
 
-  expect(await replay(org, { policy: policies[0] })).toMatchObject({ evaluated: 11, changed: 0 });
+  expect(await replay(org, { policy: policies[0] })).toMatchObject({ evaluated: 11, samples: [] });
   expect(await replay(org, { policy: policies[1] })).toMatchObject({ evaluated: 11, changed: 0, unjudged: 0 });
   expect(await replay(org, { policy: "id: ours\ndefault_decision: allow" })).toMatchObject({ looser: 8, stricter: 0 });
 });
