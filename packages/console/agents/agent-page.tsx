@@ -138,7 +138,7 @@ function RiskCard({ agent: { risk, riskScore, riskFactors } }: { agent: Agent })
               {words(name)}{" "}
               {lastAt !== undefined && (
                 <small>
-                  last <Ago at={lastAt} />
+                  · <Ago at={lastAt} />
                 </small>
               )}
             </span>

@@ -102,7 +102,7 @@ export function Spend({ spent, budget }: { spent: number; budget: number | undef
   return (
     <div className="spend">
       <span>
-        {dollars(spent)} <span className="muted">{budget === undefined ? "no limit" : `of ${dollars(budget)}`}</span>
+        {dollars(spent)} <span className="muted">{budget === undefined ? "· no limit" : `of ${dollars(budget)}`}</span>
       </span>
       {budget !== undefined && <Meter label="Share of the budget" value={spent} max={budget} />}
     </div>

@@ -48,9 +48,7 @@ export function Export(): ReactNode {
   return (
     <Card title="Export">
       <p className="muted">With the journal and the public key, an auditor can verify everything offline.</p>
-      <pre className="command">
-        interlock audit verify --file {file} --key {KEY_FILE}
-      </pre>
+      <pre className="command">{`interlock audit verify \\\n  --file ${file} \\\n  --key ${KEY_FILE}`}</pre>
       <div className="cluster">
         <button disabled={journal.isPending} onClick={() => journal.mutate()}>
           <Download /> Download the journal

@@ -34,7 +34,7 @@ export function DecisionSheet(): ReactNode {
       title={`Decision ${number(sequence)}`}
       onClose={() => void navigate({ pathname: "/decisions", search })}
     >
-      <div className="dialog-body">
+      <div className="dialog-body" tabIndex={-1} data-first>
         <Loaded query={query}>
           {({ data }) => {
             const [record] = data.map(readRecord);
@@ -121,7 +121,7 @@ function Decision({ record }: { record: Listed<DecisionRecord> }): ReactNode {
             of={{
               Id: <Code>{session_id}</Code>,
               "Data seen": session.data_classes.join(", ") || "None",
-              "Outside content": session.untrusted ? "Yes" : "No",
+              Untrusted: session.untrusted ? "Yes, it has seen content from outside" : "No",
               "Injection score": session.injection.toFixed(2),
               "Tools used": session.tools.join(", ") + (session.more_tools ? " and more" : ""),
             }}

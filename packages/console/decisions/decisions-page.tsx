@@ -162,7 +162,9 @@ function columnsFor(search: URLSearchParams): Column<Row>[] {
       title: "Reason",
       kind: "extra",
       cell: ({ reason, matched }) => (
-        <span className="clip muted">{matched && <Text>{reason?.slice(0, 200)}</Text>}</span>
+        <span className="clip muted">
+          <Text>{matched ? reason?.slice(0, 200) : "No rule matched"}</Text>
+        </span>
       ),
     },
   ];

@@ -59,7 +59,8 @@ export function completeCondition(context: CompletionContext, tools: readonly Se
   }
   const word = context.matchBefore(/[A-Za-z_][\w.]*/);
   if (word === null && !context.explicit) return null;
-  const named = tools.filter(({ name }) => state.doc.toString().includes(JSON.stringify(name)));
+  const condition = state.doc.toString();
+  const named = tools.filter(({ name }) => condition.includes(JSON.stringify(name)));
   const fields = new Map((named.length > 0 ? named : tools).flatMap((tool) => Object.entries(tool.fields)));
   const params = [...fields]
     .filter(([path]) => PATH.test(path))

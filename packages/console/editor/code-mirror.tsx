@@ -34,7 +34,12 @@ export function CodeMirror({
 }: CodeMirrorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const changed = useEffectEvent((text: string) => onChange?.(text));
+  /** What was typed and has yet to come back as `value`. By then more may have been typed, which must not be undone. */
+  const echoes = useRef<string[]>([]);
+  const changed = useEffectEvent((text: string) => {
+    if (text !== value) echoes.current.push(text);
+    onChange?.(text);
+  });
   const seenTools = useEffectEvent(() => tools);
   const readOnly = onChange === undefined;
 
@@ -51,7 +56,6 @@ export function CodeMirror({
         highlightSpecialChars(),
         bracketMatching(),
         placeholder(example),
-        EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
@@ -67,6 +71,7 @@ export function CodeMirror({
           ? [yaml(), indentOnInput(), lineNumbers(), lintGutter()]
           : [
               cel,
+              EditorView.lineWrapping,
               closeBrackets(),
               autocompletion({ icons: false, override: [(at) => completeCondition(at, seenTools())] }),
             ],
@@ -78,7 +83,9 @@ export function CodeMirror({
 
   useEffect(() => {
     const editor = view.current;
-    if (editor === null || editor.state.doc.eq(editor.state.toText(value))) return;
+    const echo = echoes.current.lastIndexOf(value);
+    echoes.current = echo < 0 ? [] : echoes.current.slice(echo + 1);
+    if (echo >= 0 || editor === null || editor.state.doc.eq(editor.state.toText(value))) return;
     editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value } });
   }, [value]);
 

@@ -117,7 +117,7 @@ function RuleForm({ saved, onClose }: { saved: Rule | undefined; onClose: () => 
           value={condition}
           onChange={editable ? (text) => edit({ condition: text }) : undefined}
           problems={problemsOf(error)}
-          example='tool.name == "payments.refund" && params.amount > 500'
+          example='For example: tool.name == "payments.refund" && params.amount > 500'
           tools={vocabulary?.tools}
         />
         <Problems error={error} />

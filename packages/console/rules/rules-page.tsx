@@ -73,7 +73,7 @@ export function RulesPage(): ReactNode {
   return (
     <Page title="Rules" lead="Every rule sees every action, and the strictest verdict wins." actions={write}>
       <div className="spread">
-        <SearchBox label="Search names and conditions" value={typed} onChange={setTyped} />
+        <SearchBox label="Search rules" value={typed} onChange={setTyped} />
         <Segments label="Filter by mode" value={mode} onChange={setMode} options={MODE_FILTERS} />
       </div>
       <Loaded query={rules}>
