@@ -12,7 +12,7 @@ export const LOOKS: Extension = [
     ".cm-content": { minHeight: "86px", padding: "10px 0", caretColor: "var(--text)" },
     ".cm-line": { padding: "0 12px" },
     ".cm-placeholder": { color: "var(--muted)" },
-    ".cm-gutters": { background: "transparent", border: "none", color: "var(--muted)", paddingLeft: "8px" },
+    ".cm-gutters": { background: "var(--surface)", border: "none", color: "var(--muted)", paddingLeft: "8px" },
     ".cm-tooltip": {
       background: "var(--surface)",
       border: "1px solid var(--line-strong)",

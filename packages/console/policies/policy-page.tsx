@@ -148,7 +148,7 @@ function Workbench({ saved }: { saved: Policy | undefined }): ReactNode {
           <h2 className="unseen">Before applying</h2>
           <Section title="Check">
             <Problems error={error} />
-            {check.data && error === null && <Notice tone="green">No mistakes.</Notice>}
+            {error === null && <Notice tone={sound ? "green" : "grey"}>{sound ? "No mistakes." : "Checking…"}</Notice>}
             {warnings}
           </Section>
           <Replay

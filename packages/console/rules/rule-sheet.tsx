@@ -124,7 +124,7 @@ function RuleForm({ saved, onClose }: { saved: Rule | undefined; onClose: () => 
         <div aria-live="polite">
           {sound && (
             <p className="readback">
-              <small>Applies when</small> <Text>{sound.readback}</Text>
+              <small>In words</small> <Text>{sound.readback}</Text>
             </p>
           )}
         </div>
