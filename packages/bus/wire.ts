@@ -1,5 +1,5 @@
 import { type DescMessage, fromBinary, type MessageShape, toBinary } from "@bufbuild/protobuf";
-import { headers, type Msg, type MsgHdrs, type Payload } from "@nats-io/transport-node";
+import { type Msg, type MsgHdrs, MsgHdrsImpl, type Payload } from "@nats-io/transport-node";
 import { fromFailure, toFailure } from "#api/failure";
 import { readJson } from "#api/read-json";
 import { writeJson } from "#api/write-json";
@@ -66,12 +66,31 @@ export function encode<Desc extends DescMessage>(
   return encoding === "json" ? writeJson(schema, message) : toBinary(schema, message);
 }
 
+interface ErrorReply {
+  message: string;
+  body: Payload;
+  options: { headers: MsgHdrs };
+}
+
+/** A flood is refused in the same words each time. It must cost less than it arrives at, or it holds up everyone. */
+const lastOverloaded: Partial<Record<Encoding, ErrorReply>> = {};
+
 export function respondWithError(request: Msg, error: InterlockError, encoding: Encoding): void {
+  const last = error.code === "overloaded" ? lastOverloaded[encoding] : undefined;
+  const reply = last?.message === error.message ? last : errorReply(error, encoding);
+  if (error.code === "overloaded") lastOverloaded[encoding] = reply;
+  request.respond(reply.body, reply.options);
+}
+
+function errorReply(error: InterlockError, encoding: Encoding): ErrorReply {
   const failure = toFailure(error);
-  const errorHeaders: MsgHdrs = headers();
+  const errorHeaders = new MsgHdrsImpl();
   errorHeaders.set(ERROR, `${failure.code}: ${failure.detail.slice(0, MAX_HEADER_LENGTH).replace(/[^ -~]+/g, " ")}`);
   errorHeaders.set(ERROR_STATUS, String(failure.status));
-  request.respond(encode(FailureSchema, failure, encoding), { headers: errorHeaders });
+  // nats.js would encode the headers again for each reply.
+  const encoded = errorHeaders.encode();
+  errorHeaders.encode = () => encoded;
+  return { message: error.message, body: encode(FailureSchema, failure, encoding), options: { headers: errorHeaders } };
 }
 
 /** Reads a protobuf reply, or throws the error that it carries. `from` names the one who was asked. */

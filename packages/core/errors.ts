@@ -29,7 +29,11 @@ export class InterlockError extends Error {
   readonly problems: readonly Problem[];
 
   constructor(code: ErrorCode, message: string, options: ErrorOptions & { problems?: readonly Problem[] } = {}) {
+    // In a flood, stacks would make refusing an action cost about as much as deciding it.
+    const frames = Error.stackTraceLimit;
+    if (code === "overloaded") Error.stackTraceLimit = 0;
     super(message, options);
+    Error.stackTraceLimit = frames;
     this.code = code;
     this.problems = options.problems ?? [];
   }
