@@ -72,8 +72,9 @@ async function stopNats({ interlock }: Stage, count: number, ms: number): Promis
 }
 
 export const FAULTS: Readonly<Record<string, Fault>> = {
-  ...Object.fromEntries(PROCESSES.map((name) => [`kill-${name}`, kill(name)])),
+  // Freezes come first: a NATS node that has been killed has lost its clients to the others.
   ...Object.fromEntries(PROCESSES.map((name) => [`freeze-${name}`, freeze(name)])),
+  ...Object.fromEntries(PROCESSES.map((name) => [`kill-${name}`, kill(name)])),
 
   "restart-postgres": { apply: ({ interlock }) => interlock.kill("postgres", 0, "SIGINT") },
 

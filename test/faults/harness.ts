@@ -20,6 +20,10 @@ export interface Plan {
   natsNodes: number;
   freezeMs: number;
   disk?: SmallDisk;
+  /** Told of each fault as it strikes. */
+  onStrike?: (fault: string) => void;
+  /** Rejects to end the run early, which still thaws and stops every process. */
+  interrupted?: Promise<never>;
 }
 
 /** One fault, from when it struck until Interlock was whole again. */
@@ -59,7 +63,11 @@ export async function applyFaults(plan: Plan): Promise<Outcome> {
     await streamCurrent(interlock);
 
     const episodes: Episode[] = [];
-    for (const fault of plan.faults) episodes.push(await strike({ interlock, load, copiesOf, freezeMs, disk }, fault));
+    for (const fault of plan.faults) {
+      plan.onStrike?.(fault);
+      const striking = strike({ interlock, load, copiesOf, freezeMs, disk }, fault);
+      episodes.push(await Promise.race([striking, plan.interrupted ?? striking]));
+    }
     await load.stop();
 
     const { runs, answered } = load;

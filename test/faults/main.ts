@@ -26,7 +26,17 @@ const chosen = (command.args.length > 0 ? command.args : ["*"]).flatMap((glob) =
   const names = Object.keys(FAULTS).filter((name) => picomatch.isMatch(name, glob));
   return names.length > 0 ? names : command.error(`no fault is called ${glob}`, { exitCode: 2 });
 });
-const plan = { ...options, replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, options.replicas])) };
+const interrupted = new Promise<never>((_resolve, reject) => {
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => reject(new Error(`interrupted by ${signal}`)));
+});
+// It counts from the next fault on.
+interrupted.catch(() => {});
+const plan = {
+  ...options,
+  replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, options.replicas])),
+  onStrike: (fault: string) => console.error(`${Math.round(process.uptime())} s: ${fault}`),
+  interrupted,
+};
 const onSmallDisk = chosen.filter((name) => FAULTS[name]?.fillsDisk);
 const others = chosen.filter((name) => !onSmallDisk.includes(name));
 
