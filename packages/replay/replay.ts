@@ -83,8 +83,10 @@ export class Replay {
     // A person approved this very action, so the draft's holds count at the decision that asked, not at this one.
     const passed = record.passed && answers.filter(({ match }) => holds(match.verdict)).map(holdKey);
     const settled = settle([...kept.map((match) => ({ match, reason: "" })), ...answers], passed);
+    // The record does not say which answer asked for masking. It can only have been the replaced one if no other spoke.
+    const spoke = kept.length < matched.length || record.passed?.some(this.#holdsFor);
     const maskedByOthers =
-      record.verdict === "redact" && kept.length === matched.length && !record.passed?.some(this.#holdsFor);
+      record.verdict === "redact" && (!spoke || record.passed?.some((hold) => !this.#holdsFor(hold)));
     const to = settled.verdict === "allow" && maskedByOthers ? "redact" : settled.verdict;
 
     if (observed.some(({ match }) => isStricter(match.verdict, to))) this.observed++;

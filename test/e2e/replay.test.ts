@@ -74,7 +74,7 @@ rules:
 
   expect(await replay(org, { policy: policies[0] })).toMatchObject({ evaluated: 11, samples: [] });
   expect(await replay(org, { policy: policies[1] })).toMatchObject({ evaluated: 11, changed: 0, unjudged: 0 });
-  expect(await replay(org, { policy: "id: ours\ndefault_decision: allow" })).toMatchObject({ looser: 8, stricter: 0 });
+  expect(await replay(org, { policy: "id: ours\ndefault_decision: allow" })).toMatchObject({ looser: 6, stricter: 0 });
 });
 
 test("a value that was masked or erased is counted as not judged, never guessed", async () => {
