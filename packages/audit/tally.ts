@@ -65,11 +65,12 @@ export class Tally {
       if (given === "") return;
       this.agents.add(agent[index] ?? "", VERDICTS.indexOf(given as Verdict), 1);
       const end = ruling[index] ?? "";
-      if (!end.includes("[")) return;
-      const members = end.slice(end.indexOf('"') + 2);
+      // What follows the last list is not counted, and would make each held action's ruling unlike any other.
+      const members = end.slice(end.indexOf('"') + 2, end.lastIndexOf("]") + 1);
+      if (members === "") return;
       rulings.set(members, (rulings.get(members) ?? 0) + 1);
     });
-    for (const [members, count] of rulings) this.#addRuling((parseOrNull(`{${members}`) ?? {}) as Ruling, count);
+    for (const [members, count] of rulings) this.#addRuling((parseOrNull(`{${members}}`) ?? {}) as Ruling, count);
     return this;
   }
 

@@ -1,7 +1,7 @@
 import type { Checkpoint } from "#audit/checkpoint";
 import { firstHash } from "#audit/link";
 import type { Sql } from "#db/database";
-import type { Range } from "./find.ts";
+import type { Range } from "#journal/columns";
 
 /** A place in a chain. */
 export type Place = Pick<Checkpoint, "sequence" | "hash">;

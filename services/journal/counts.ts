@@ -3,9 +3,9 @@ import { SEGMENT } from "#audit/postings";
 import { reportOf, type Steps, timelineOf } from "#audit/report";
 import { Counts, secondsOf, Tally } from "#audit/tally";
 import type { Sql } from "#db/database";
+import { type Range, readColumns } from "#journal/columns";
 import type { ReportSchema, TimelineSchema } from "#proto/audit";
-import { readColumns } from "./columns.ts";
-import { type Filter, indexedThrough, type Range } from "./find.ts";
+import { type Filter, indexedThrough } from "./find.ts";
 import { millisecondsOf, rangeOf } from "./segments.ts";
 
 const SEGMENTS_AT_ONCE = 32;

@@ -3,15 +3,14 @@ import type { Checkpoint } from "#audit/checkpoint";
 import { EXPORT_FORMAT, noteLine, parseOrNull, recordLine } from "#audit/export-lines";
 import { InterlockError } from "#core/errors";
 import type { Sql } from "#db/database";
+import { type Range, readPiece } from "#journal/columns";
 import type { ExportPartSchema } from "#proto/audit";
 import { storedCheckpoints } from "./chain.ts";
-import { fit, readColumns } from "./columns.ts";
-import type { Range } from "./find.ts";
 import { listedKeys } from "./signing-keys.ts";
 import { STORED, storedAt } from "./verify.ts";
 
-/** One more record of the largest size, with every character escaped, still leaves a part under what NATS carries. */
-const PART_BYTES = 1024 * 1024;
+/** Of the usual size, this many make one piece. */
+const PART_RECORDS = 1024;
 
 export interface Lines {
   text: string;
@@ -31,12 +30,9 @@ interface Cursor extends End {
 }
 
 export async function readLines(sql: Sql, org: string, range: Range): Promise<Lines> {
-  const piece = { above: range.above, through: await fit(sql, org, range, PART_BYTES) };
-  const [columns, checkpoints] = await Promise.all([
-    readColumns(sql, org, piece, STORED),
-    storedCheckpoints(sql, org, piece),
-  ]);
-  const lines = { text: "", through: piece.through, erasedBy: 0 };
+  const { piece: columns } = await readPiece(sql, org, range, STORED, PART_RECORDS);
+  const checkpoints = await storedCheckpoints(sql, org, columns);
+  const lines = { text: "", through: columns.through, erasedBy: 0 };
   checkpoints.reverse();
   for (let index = 0; index < columns.count; index++) {
     const stored = storedAt(columns, index);

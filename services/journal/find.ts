@@ -1,5 +1,6 @@
 import { bucketOf, type Field, FIELDS, intersect, SEGMENT } from "#audit/postings";
 import type { Sql } from "#db/database";
+import type { Range } from "#journal/columns";
 import { TOPICS } from "#journal/record";
 
 /** Everything that is given must hold. Times are in milliseconds; `until` is excluded. */
@@ -9,12 +10,6 @@ export interface Filter extends Partial<Record<Field | "actionId", string>> {
   /** Decisions that opened or used this approval. Not indexed: give it with filters that are. */
   approvalId?: string;
   hasParams?: true;
-}
-
-/** Sequences past `above`, up to and with `through`. */
-export interface Range {
-  above: number;
-  through: number;
 }
 
 export interface Search extends Range {

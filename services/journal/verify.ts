@@ -1,19 +1,19 @@
 import { isSigned, type Keyring, keyringOf } from "#audit/checkpoint";
-import { LIST_SEPARATOR, SEGMENT } from "#audit/postings";
+import { LIST_SEPARATOR } from "#audit/postings";
 import { type Outcome, parseRecord, type Stored, Verifier } from "#audit/verifier";
 import type { Sql } from "#db/database";
+import { type Columns, readPieces } from "#journal/columns";
 import { queryColumnsOf } from "#journal/entry";
 import type { JournalRecord } from "#journal/record";
 import { hashesAt, type Place, readHead, storedCheckpoints } from "./chain.ts";
-import { type Columns, readPieces } from "./columns.ts";
-import { indexedThrough, type Range } from "./find.ts";
+import { indexedThrough } from "./find.ts";
 import { Folder } from "./folder.ts";
 import { readStored } from "./list.ts";
-import { rangeOf, segmentIsTrue } from "./segments.ts";
+import { segmentChecker } from "./segments.ts";
 import { listedKeys } from "./signing-keys.ts";
 
 /** A step ends after about this long, which lets progress show and other organisations have their turn. */
-const STEP_MS = 500;
+const STEP_MS = 1000;
 
 export const STORED = ["sequence", "hash", "record", "salt", "params", "erasedBy"] as const;
 const SHOWN = [
@@ -28,9 +28,10 @@ const SHOWN = [
   "ruleCount",
   "sessionId",
   "actionId",
+  "ruling",
 ] as const;
 const ALL = [...STORED, ...SHOWN];
-type Piece = Columns<(typeof ALL)[number]> & Range;
+type Piece = Columns<(typeof ALL)[number]>;
 
 export function storedAt(columns: Columns<(typeof STORED)[number]>, index: number): Stored {
   return {
@@ -60,7 +61,7 @@ export async function verifyStep(sql: Sql, org: string, folderPath: string, afte
   const [hash = ""] = await hashesAt(sql, org, [{ sequence: start }]);
   const verifier = new Verifier(start, hash, inside?.passed ?? 0);
 
-  await checkRecords(sql, org, verifier, head.sequence);
+  await checkRecords(sql, org, verifier, head.sequence, indexed);
   const awaited = verifier.awaitedErasures;
   const erasures = await readStored(
     sql,
@@ -71,20 +72,14 @@ export async function verifyStep(sql: Sql, org: string, folderPath: string, afte
   for (const { sequence, record } of erasures) verifier.settle(sequence, parseRecord(record));
   for (const missing of verifier.awaitedErasures) verifier.settle(missing, undefined);
 
-  const passed = Math.min(verifier.sequence, indexed);
-  for (let number = Math.floor(start / SEGMENT); (number + 1) * SEGMENT <= passed && !verifier.fault; number++) {
-    if (await segmentIsTrue(sql, org, number)) continue;
-    const { above, through } = rangeOf(number);
-    verifier.fail(above + 1, `the index or the counts of records ${above + 1} to ${through} do not match them`);
-  }
-
   const done = verifier.sequence === head.sequence;
   if (done && verifier.fault === undefined) await checkEnd(sql, org, verifier, head, Math.max(reach, indexed));
   if (done || verifier.fault !== undefined) await checkOutsideCopy(sql, org, folder, verifier);
   return verifier.outcome(head.sequence, reach, done);
 }
 
-async function checkRecords(sql: Sql, org: string, verifier: Verifier, head: number): Promise<void> {
+async function checkRecords(sql: Sql, org: string, verifier: Verifier, head: number, indexed: number): Promise<void> {
+  const checkSegments = await segmentChecker(sql, org, { above: verifier.sequence, through: indexed });
   const endAt = Date.now() + STEP_MS;
   let keys: Keyring = new Map();
   for await (const piece of readPieces(sql, org, { above: verifier.sequence, through: head }, ALL)) {
@@ -100,7 +95,13 @@ async function checkRecords(sql: Sql, org: string, verifier: Verifier, head: num
       }
       return;
     }
-    if (verifier.fault !== undefined || Date.now() > endAt) return;
+    if (verifier.fault !== undefined) return;
+    const wrong = await checkSegments(piece);
+    if (wrong !== undefined) {
+      const first = wrong.above + 1;
+      return verifier.fail(first, `the index or the counts of records ${first} to ${wrong.through} do not match them`);
+    }
+    if (Date.now() > endAt) return;
   }
 }
 

@@ -2,14 +2,16 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SEGMENT } from "#audit/postings";
+import type { ServiceName } from "#bus/subjects";
 import { Database } from "#db/database";
 import { indexedThrough } from "#services/journal/find";
 import { indexSegment } from "#services/journal/segments";
 import { startInterlock } from "#test/support/interlock";
 import { fillJournal } from "./journal-fill.ts";
+import { cpuPerRequest, describeUsage } from "./race/usage.ts";
 
 const RECORDS = Number(process.argv[2] ?? 1_000_000);
-const interlock = await startInterlock({ services: ["journal", "registry", "gateway"] });
+const interlock = await startInterlock();
 const { admin } = interlock;
 const database = new Database(interlock.databaseUrl, "bench", 1);
 
@@ -31,10 +33,38 @@ async function cpuOf(work: () => Promise<unknown>): Promise<number> {
   return used() - before;
 }
 
+const REPORT_USAGE =
+  "--import=data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
+
+/** Runs a command over the whole journal, and prints its speed, its CPU and the peak memory of what does the work. */
+async function command(name: string, service: ServiceName | undefined, args: string[]): Promise<void> {
+  const began = performance.now();
+  let own = process.resourceUsage();
+  const usage = await cpuPerRequest(interlock, async () => {
+    const { status, stdout, stderr } = await admin.cli(args, { env: { NODE_OPTIONS: REPORT_USAGE } });
+    if (status !== 0) throw new Error(stdout + stderr);
+    own = JSON.parse(stderr) as NodeJS.ResourceUsage;
+    return { count: RECORDS };
+  });
+  const rate = (RECORDS / (performance.now() - began)) * 1000;
+  usage["command"] = (own.userCPUTime + own.systemCPUTime) / RECORDS;
+  const busy = Object.fromEntries(Object.entries(usage).filter(([, micros]) => micros >= 0.1));
+  const status = service && readFileSync(`/proc/${interlock.status(service).pid}/status`, "utf8");
+  const peaks = [["command", own.maxRSS], ...(status ? [[service, /VmHWM:\s*(\d+)/.exec(status)?.[1]]] : [])];
+  console.log(`${name}: ${rate.toFixed(0)} records a second${name === "export" ? "" : " (target 100000)"}`);
+  console.log(`  MB at most: ${peaks.map(([who, kb]) => `${who} ${(Number(kb) / 1024).toFixed(0)}`).join(", ")} (target 300)`);
+  console.log(`  µs of CPU a record: ${describeUsage(busy, 1)}`);
+}
+
 try {
-  await interlock.halt("journal");
+  // They would otherwise spend the run catching up with the records.
+  await Promise.all((["journal", "risk", "approvals"] as const).map((name) => interlock.halt(name)));
   console.log(
     `${RECORDS} records written in ${(await timed(() => fillJournal(database, admin.org, RECORDS))).toFixed(0)} ms`,
+  );
+  // As on a journal that has been running: nothing is waiting to be published while it is read.
+  await database.query(
+    "insert into journal.published select org, sequence from journal.heads on conflict (org) do update set sequence = excluded.sequence",
   );
   const indexing = await cpuOf(async () => {
     for (let number = 0; (number + 1) * SEGMENT <= RECORDS; number++) await indexSegment(database, admin.org, number);
@@ -66,19 +96,11 @@ try {
 
   const [file, key] = [join(interlock.dataFolder, "export.jsonl"), join(interlock.dataFolder, "key.pem")];
   writeFileSync(key, (await admin.cli(["audit", "key"])).stdout);
-  const reportPeak =
-    "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-  for (const args of [["verify"], ["export", "--output", file], ["verify", "--file", file, "--key", key]]) {
-    const began = performance.now();
-    const { status, stdout, stderr } = await admin.cli(["audit", ...args], { env: { NODE_OPTIONS: reportPeak } });
-    if (status !== 0) throw new Error(stdout + stderr);
-    const rate = (RECORDS / (performance.now() - began)) * 1000;
-    const journal = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${interlock.status("journal").pid}/status`, "utf8"))?.[1];
-    const peaks = `command ${(Number(stderr) / 1024).toFixed(0)} MB, journal ${(Number(journal) / 1024).toFixed(0)} MB`;
-    console.log(
-      `${args.slice(0, 2).join(" ")}: ${rate.toFixed(0)} records a second (target 100000); ${peaks} (target 300)`,
-    );
-  }
+  const replay = ["rules", "replay", "--verdict", "block", "--condition"];
+  await command("verify", "journal", ["audit", "verify"]);
+  await command("replay", "policy", [...replay, 'params.amount > 900 && params.note.contains("ipsum")']);
+  await command("export", "journal", ["audit", "export", "--output", file]);
+  await command("verify offline", undefined, ["audit", "verify", "--file", file, "--key", key]);
 } finally {
   await database.close();
   await interlock.stop();
