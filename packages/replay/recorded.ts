@@ -85,22 +85,11 @@ export class Recorded implements Variables {
   }
 
   get action(): Variables["action"] {
-    const { action_type: type, injection = 0, cwd } = this.record;
-    const stored = (): JsonObject => this.storedParams ?? {};
+    const { action_type: type, injection = 0 } = this.record;
     return (this.#action ??=
       this.#text === undefined
         ? ({ ...NO_ARGUMENTS, type, injection } as unknown as Variables["action"])
-        : new ActionVariable(
-            {
-              type,
-              tool: this.tool,
-              cwd,
-              get params() {
-                return stored();
-              },
-            },
-            injection,
-          ));
+        : new ActionVariable(new StoredCall(this), injection));
   }
 
   get firewall(): Variables["firewall"] {
@@ -134,6 +123,25 @@ export class Recorded implements Variables {
       const length = found[dataClass] ?? 0;
       return values.length === length ? values : Array.from({ length }, () => ({ class: dataClass, value: NOT_KEPT }));
     });
+  }
+}
+
+/** A class, because an object literal with a getter outlives its use and would hold its record with it. */
+class StoredCall {
+  readonly type: DecisionRecord["action_type"];
+  readonly tool: Variables["tool"];
+  readonly cwd: string | undefined;
+  readonly #of: Recorded;
+
+  constructor(of: Recorded) {
+    this.type = of.record.action_type;
+    this.tool = of.tool;
+    this.cwd = of.record.cwd;
+    this.#of = of;
+  }
+
+  get params(): JsonObject {
+    return this.#of.storedParams ?? {};
   }
 }
 
