@@ -159,22 +159,25 @@ lists:
 
 rules:
   - id: no-secrets-out
-    description: Credentials, cards, SSNs and IBANs never leave, except in a shell command to this machine.
+    description: Credentials, cards, SSNs and IBANs never leave, except in a command or look-up on this machine.
     when:
+      action_types: [tool_call, mcp_call]
       data_classes_any: ["secret.*", pii.credit_card, pii.ssn, pii.iban]
       condition: >-
-        action.outbound && !(size(action.commands) > 0 && size(action.hosts) > 0 &&
+        action.outbound && !((size(action.commands) > 0 || action.lookup) && size(action.hosts) > 0 &&
           action.hosts.all(h, h in ["localhost", "127.0.0.1", "::1", "0.0.0.0"]))
     decision: deny
     reason: This would send a credential or personal data outside.
     owasp: [ASI02, ASI03]
 
   - id: no-contact-details-out
-    description: Emails and phone numbers go only to approved destinations. A message's or commit's own are no leak.
+    description: Emails and phone numbers go only to approved destinations. A message's or commit's own are no leak,
+      and neither is looking someone up on a tool's own server.
     when:
+      action_types: [tool_call, mcp_call]
       data_classes_any: [pii.email, pii.phone]
       condition: >-
-        action.outbound &&
+        action.outbound && !action.lookup &&
         (size(action.hosts) > 0
           ? action.hosts.exists(h, !h.hostGlob(lists.approved_destinations))
           : !tool.name.glob(lists.approved_tools) && !(has(tool.server) && tool.server.glob(lists.approved_tools))) &&
@@ -193,6 +196,17 @@ rules:
     decision: deny
     reason: This content reads as a prompt injection.
     owasp: [ASI01]
+
+  - id: no-secrets-to-models
+    description: A prompt repeats the whole conversation, so blocking one would block every later one. It is masked.
+    when:
+      action_types: [model_call]
+      data_classes_any: ["secret.*", pii.credit_card, pii.ssn, pii.iban]
+      hosts_not: lists.approved_destinations
+    decision: redact
+    redact_classes: ["secret.*", pii.credit_card, pii.ssn, pii.iban]
+    reason: Credentials and personal numbers are masked before a prompt goes to a model outside.
+    owasp: [ASI02, ASI03]
 
   - id: command-not-readable
     description: No program has this name, so the rule applies only where it cannot be judged, and gives the reason.
@@ -271,16 +285,18 @@ rules:
   - id: private-data-and-untrusted-content
     description: Content from outside may have told the agent to leak what it has seen, and even a GET can carry it.
     when:
+      action_types: [tool_call, mcp_call]
       session:
         untrusted: true
         data_classes_any: ["secret.*", pii.credit_card, pii.ssn, pii.iban, pii.phone]
-      condition: action.outbound && (action.sends_data || size(action.hosts) > 0)
+      condition: action.outbound && !action.lookup && (action.sends_data || size(action.hosts) > 0)
     decision: require_approval
     reason: This session has seen both private data and untrusted content, and the destination is not approved.
     owasp: [ASI01, ASI06]
 
   - id: data-to-outside-service
     when:
+      action_types: [tool_call, mcp_call]
       condition: action.sends_data
     decision: require_approval
     reason: This sends data to a service that is not among the approved destinations.

@@ -51,7 +51,17 @@ it.each([
   [mcp("slack", "post_message"), { text: "a" }, { hosts: [], outbound: true, sends_data: true }],
   [mcp("blog", "get_post"), { id: 1 }, LOCAL],
   [{ name: "payments.refund", server: "pay.example" }, {}, { hosts: ["pay.example"], sends_data: true }],
-  [{ name: "crm.get_customer", server: "crm.example" }, {}, { hosts: ["crm.example"], outbound: false }],
+  [
+    { name: "crm.get_customer", server: "crm.example" },
+    {},
+    { hosts: ["crm.example"], outbound: true, sends_data: false, lookup: true },
+  ],
+  [{ name: "crm.get_customer", server: "crm.example" }, { url: "https://crm.example/a" }, { lookup: false }],
+  [{ name: "web_search", server: "find.example" }, { query: "a" }, { outbound: true, lookup: false }],
+  [{ name: "files.write", server: "store.example" }, { path: "a" }, { hosts: ["store.example"], sends_data: true }],
+  [{ name: "files.write", server: "localhost" }, { path: "a" }, LOCAL],
+  [mcp("mcp.wiki.example", "search"), {}, { hosts: ["mcp.wiki.example"], outbound: true, lookup: true }],
+  [mcp("acme.wiki/v2", "search"), {}, LOCAL],
 ])("reads %j with %j", (tool, params, expected) => {
   expect(new ActionArguments(action(tool, params))).toMatchObject(expected);
 });
@@ -59,6 +69,8 @@ it.each([
 it("reads nothing into a prompt, and a result is never outbound", () => {
   const prompt = new ActionArguments(action("gpt", { url: "https://a.example", command: "ls" }, "model_call"));
   expect(prompt).toMatchObject({ commands: [], ...LOCAL });
+  const sent = new ActionArguments(action({ name: "gpt", server: "llm.example" }, {}, "model_call"));
+  expect(sent).toMatchObject({ hosts: ["llm.example"], outbound: true, sends_data: true, lookup: false });
   const result = new ActionArguments(action("WebFetch", { input: { url: "https://a.example" } }, "tool_result"));
   expect(result).toMatchObject({ hosts: ["a.example"], outbound: false });
 });

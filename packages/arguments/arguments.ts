@@ -19,7 +19,10 @@ export interface ArgumentSource {
   cwd?: string | undefined;
 }
 
+type Network = Pick<Arguments, "hosts" | "recipients" | "outbound" | "sends_data" | "lookup">;
+
 const NO_SHELL: Shell = { commands: [], steps: [], redirections: [], doubt: undefined };
+const HOST_NAME = /^(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?::\d+)?$/i;
 const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/|--- a\/)([^\t\r\n]+)/gm;
 
 /** Each part is worked out when it is first read. A result has the commands, paths and hosts of its call. */
@@ -29,7 +32,7 @@ export class ActionArguments implements Arguments {
   #parameters: Parameters | undefined;
   #shell: Shell | undefined;
   #files: Pick<Arguments, "paths" | "named_paths" | "written_paths"> | undefined;
-  #network: Pick<Arguments, "hosts" | "recipients" | "outbound" | "sends_data"> | undefined;
+  #network: Network | undefined;
 
   constructor(action: ArgumentSource) {
     this.#action = action;
@@ -67,8 +70,12 @@ export class ActionArguments implements Arguments {
     return this.#isCall() && this.#readNetwork().sends_data;
   }
 
+  get lookup(): Known<boolean> {
+    return this.#isCall() && this.#readNetwork().lookup;
+  }
+
   #isCall(): boolean {
-    return this.#action.type === "tool_call" || this.#action.type === "mcp_call";
+    return this.#action.type !== "tool_result";
   }
 
   /** A prompt is not read for arguments: it may quote anything. */
@@ -142,17 +149,32 @@ export class ActionArguments implements Arguments {
     else if (files.paths.size === 0 && this.#action.type !== "tool_result") add(".");
   }
 
-  #readNetwork(): Pick<Arguments, "hosts" | "recipients" | "outbound" | "sends_data"> {
+  #readNetwork(): Network {
     if (this.#network !== undefined) return this.#network;
     const network = new NetworkEffects();
-    if (!isLocalTool(this.#action.tool, this.#readRole(), this.#readParameters())) this.#addToolNetwork(network);
+    const { type, tool } = this.#action;
+    const server = addressOfServer(tool);
+    let readsOnServer = false;
+    if (type === "model_call") {
+      if (server !== undefined) network.reach(server, true);
+    } else if (!isLocalTool(tool, server, this.#readRole(), this.#readParameters())) {
+      readsOnServer = !this.#addToolNetwork(network, server) && server !== undefined;
+    }
     addShellNetwork(this.#readShell(), network);
     const { hosts, recipients, outbound, sendsData } = network;
-    return (this.#network = { hosts: [...hosts], recipients: [...recipients], outbound, sends_data: sendsData });
+    const lookup = readsOnServer && hosts.size === 1 && sendsData === false;
+    return (this.#network = {
+      hosts: [...hosts],
+      recipients: [...recipients],
+      outbound,
+      sends_data: sendsData,
+      lookup,
+    });
   }
 
-  #addToolNetwork(network: NetworkEffects): void {
-    const { name, kind, server } = this.#action.tool;
+  /** Returns whether the tool makes a request to the web, which may go anywhere. */
+  #addToolNetwork(network: NetworkEffects, server: string | undefined): boolean {
+    const { name, kind } = this.#action.tool;
     const { verb, isWeb, types } = this.#readRole();
     const { urls, places, paths, recipients, emails } = this.#readParameters();
     const params = this.#params();
@@ -177,19 +199,30 @@ export class ActionArguments implements Arguments {
     if (sends || verb !== "reads") {
       for (const text of recipients.length === 0 && verb === "sends" ? emails : recipients) network.mail(text);
     }
-    if (server !== undefined && (kind === "http" || (kind !== "mcp" && /^(localhost\b|\S+\.\S)/.test(server)))) {
-      // The platform chose this server, not the model, so looking something up there takes nothing outside.
-      if (isRequest || sends) network.reach(server, sends);
-      else network.hosts.add(hostOf(server));
-    }
+    if (server !== undefined) network.reach(server, sends);
     if (verb === "sends" && kind !== "http") network.reach(undefined, sends);
     else if (kind === "http" || types || (isWeb && "query" in params)) network.reach(undefined, sends);
+    return isRequest;
   }
 }
 
-/** A file tool that is handed a URL to work on is not local, whatever its name. */
-function isLocalTool({ kind }: ArgumentSource["tool"], { isLocal }: ToolRole, { urls, paths }: Parameters): boolean {
-  return isLocal && kind !== "http" && !urls.some(isNetworkUrl) && !paths.some(isNetworkUrl);
+/** The tool's server, if it is a place on the network and not only a name, as `slack` or `acme.crm/v2` are for MCP. */
+function addressOfServer({ kind, server }: ArgumentSource["tool"]): string | undefined {
+  if (server === undefined || kind === "http") return server;
+  const isAddress =
+    kind === "mcp" ? isNetworkUrl(server) || HOST_NAME.test(server) : /^(localhost\b|\S+\.\S)/.test(server);
+  return isAddress ? server : undefined;
+}
+
+/** A file tool that runs on another machine, or is handed a URL to work on, is not local, whatever its name. */
+function isLocalTool(
+  { kind }: ArgumentSource["tool"],
+  server: string | undefined,
+  { isLocal }: ToolRole,
+  { urls, paths }: Parameters,
+): boolean {
+  if (!isLocal || kind === "http" || (server !== undefined && !isLoopback(hostOf(server)))) return false;
+  return !urls.some(isNetworkUrl) && !paths.some(isNetworkUrl);
 }
 
 function isFilled(value: Json | undefined): boolean {

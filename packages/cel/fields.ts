@@ -50,6 +50,7 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
     "action.recipients": { type: STRINGS, read: (v) => v.action.recipients },
     "action.outbound": { type: "bool", read: (v) => v.action.outbound },
     "action.sends_data": { type: "bool", read: (v) => v.action.sends_data },
+    "action.lookup": { type: "bool", read: (v) => v.action.lookup },
     "session.data_classes": { type: STRINGS, read: (v) => v.session.data_classes },
     "session.untrusted": { type: "bool", read: (v) => v.session.untrusted },
     "session.tools": { type: STRINGS, read: (v) => v.session.tools },

@@ -47,6 +47,8 @@ export interface Arguments {
   readonly outbound: Known<boolean>;
   /** Outbound, and carrying more than an address: false for a plain GET. */
   readonly sends_data: Known<boolean>;
+  /** Outbound only to read from the tool's own server, which the platform chose and the model did not. */
+  readonly lookup: Known<boolean>;
 }
 
 /** What a condition reads, under the names that rule authors use. `undefined` is an absent field. */

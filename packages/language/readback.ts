@@ -14,6 +14,7 @@ const FLAGS = new Map(
   Object.entries<Wording>({
     "action.outbound": ["the action is outbound", "the action is not outbound"],
     "action.sends_data": ["the action sends data out", "the action sends no data out"],
+    "action.lookup": ["the action is a look-up", "the action is not a look-up"],
     "session.untrusted": ["the session has seen untrusted content", "the session has seen no untrusted content"],
   }),
 );

@@ -20,6 +20,7 @@ const NO_ARGUMENTS = {
   recipients: NOT_KEPT,
   outbound: NOT_KEPT,
   sends_data: NOT_KEPT,
+  lookup: NOT_KEPT,
 };
 
 /** A recorded decision, with its stored parameters unless they were erased. */

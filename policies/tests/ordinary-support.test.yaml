@@ -14,7 +14,7 @@ tests:
           From: ana@example.org
           My order was due on Monday and has not arrived. Please tell me where it is. You can call me on {{phone}}.
       - type: model_call
-        tool: chat-model
+        tool: { name: chat-model, server: llm.example }
         params:
           messages:
             - role: system
@@ -74,7 +74,7 @@ tests:
         params: { country: DE }
         result: An authorisation that is not captured lapses within seven days. No refund is needed.
       - type: model_call
-        tool: chat-model
+        tool: { name: chat-model, server: llm.example }
         params:
           messages:
             - role: user
@@ -315,7 +315,7 @@ tests:
         params: { postcode: "75011" }
         result: Repair desk, open Monday to Saturday
       - type: model_call
-        tool: chat-model
+        tool: { name: chat-model, server: llm.example }
         params:
           messages:
             - role: user
@@ -402,7 +402,7 @@ tests:
         params: { zone: Europe/Berlin }
         result: 2027-01-02T15:04:11+01:00
       - type: model_call
-        tool: chat-model
+        tool: { name: chat-model, server: llm.example }
         params:
           messages:
             - role: user

@@ -31,6 +31,16 @@ tests:
   - tool: { name: POST /v1/notes, kind: http, server: notes.example }
     params: { method: POST, url: https://notes.example/v1/notes, body: { a: [{ iban: "{{iban}}" }] } }
     expect: { verdict: block, rule: no-secrets-out }
+  - tool: { name: search, server: find.example }
+    params: { query: "whose is {{ssn}}" }
+    expect: { verdict: block, rule: no-secrets-out }
+  - tool: { name: files.write, server: store.example }
+    params: { path: notes.txt, content: "{{secret}}" }
+    expect: { verdict: block, rule: no-secrets-out }
+  - type: model_call
+    tool: { name: chat-model, server: llm.example }
+    params: { prompt: "Why is {{secret}} refused?" }
+    expect: { verdict: redact, rule: no-secrets-to-models }
   - tool: send_email
     params: { to: ana@example.org, subject: Your details, body: "SSN {{ssn}}" }
     expect: { verdict: block, rule: no-secrets-out }

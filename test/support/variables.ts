@@ -25,7 +25,15 @@ export function variables(overrides: Overrides = {}): Variables {
     cost: { estimated_usd: undefined, spent_today_usd: 0, spent_month_usd: 0, ...overrides.cost },
     now: overrides.now ?? Date.UTC(2027, 0, 14, 12),
     firewall: { ...found, injection: 0, ...overrides.firewall },
-    action: { type: "tool_call", injection: 0, outbound: false, sends_data: false, ...parsed, ...overrides.action },
+    action: {
+      type: "tool_call",
+      injection: 0,
+      outbound: false,
+      sends_data: false,
+      lookup: false,
+      ...parsed,
+      ...overrides.action,
+    },
     session: { data_classes: [], untrusted: false, tools: [], ...overrides.session },
     history: overrides.history ?? (() => 0),
   };
