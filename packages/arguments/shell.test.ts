@@ -292,6 +292,32 @@ describe("hosts", () => {
   );
 });
 
+describe("a long here-document", () => {
+  const code = "const a = `${$('#b')}`; // it's $(c\n".repeat(15_000);
+  const prose = "It is in $HOME (somewhere).\n".repeat(15_000);
+  const programs = (command) => shell(command).commands.map((one) => one.program ?? "unjudged");
+
+  it.each([
+    [`cat > a <<'END'\n${code}END\nls`, ["cat", "ls"]],
+    [`cat > a <<-END\n${prose}\tEND\ncat > b <<\\END\n${code}END`, ["cat", "cat"]],
+    [`git commit -m "$(cat <<'END'\n${code}END\n)"`, ["cat", "git"]],
+    [`bash <<'END'\ncat <<'IN'\n${code}IN\nrm a\nEND`, ["cat", "rm"]],
+  ])("is judged, case %#", (command, expected) => {
+    expect(programs(command)).toEqual(expected);
+  });
+
+  it.each([
+    `# <<'END'\nrm a\n${prose}END`,
+    `cat <<END # <<'END'\n$(rm a)\n${prose}END`,
+    `echo "<<'END'" <<END\n$(rm a)\n${prose}END`,
+    `bash -c 'cat <<"END"\n'; rm a; '${prose}END\n'`,
+    `echo \`cat <<'END'\n\`; rm a; \`${prose}END\n\``,
+    `bash <<END\n${prose}END`,
+  ])("hides no command, case %#", (command) => {
+    expect(programs(command)).toContain("unjudged");
+  });
+});
+
 describe("hostile input", () => {
   it.each([
     ["nested substitutions", `${"$(".repeat(20_000)}ls${")".repeat(20_000)}`],
@@ -300,6 +326,7 @@ describe("hostile input", () => {
     ["open substitutions", "$(')'".repeat(20_000)],
     ["a long sum", `echo $((${"1+".repeat(50_000)}1))`],
     ["endless changes of folder", "cd a;".repeat(3000)],
+    ["endless expansions", `echo ${"$a".repeat(100_000)}`],
     ["endless commands", "ls;".repeat(400_000)],
   ])("gives up on %s", (_, command) => {
     expect(shell(command).commands.some((one) => one instanceof Unjudged)).toBe(true);

@@ -1,14 +1,19 @@
 import * as unbash from "unbash";
 import { Unjudged } from "#core/variables";
 import { type Surroundings, expandText, expandWord } from "./expand.ts";
+import { type Body, setBodiesAside } from "./here-documents.ts";
 import { Assignments, type Scope, assign, either } from "./scope.ts";
 import { DEEPEST, TOO_DEEP, type Outcome, type Setting, type Shell, doubt, runWords } from "./shell-run.ts";
-import { ANY_WORDS, type Word, joinWords, textOf } from "./word.ts";
+import { ANY_WORDS, RuntimeWord, type Word, joinWords, textOf } from "./word.ts";
 
-/** Nodes and words followed in one action. It bounds loops and expansions, and is far above any written script. */
-const MOST_WORK = 100_000;
-/** Eight times what Linux lets `bash -c` take. The parser cannot be interrupted, so its input is bounded. */
+/** Nodes and words followed in one action, and its parsing. It leaves room for a script of about a thousand lines. */
+const MOST_WORK = 30_000;
+/** The parser cannot be interrupted, so its input is paid for first. */
+const PARSED_PER_WORK = 4;
+/** With its here-documents. Eight times what Linux lets `bash -c` take. */
 const LONGEST_SCRIPT = 1024 * 1024;
+/** A script that costs less to parse is parsed whole. */
+const LITTLE_WORK = MOST_WORK / 4;
 const MOST_LOOP_TURNS = 16;
 /** How deep unbash goes. */
 const PARSER_NESTING = 256;
@@ -44,8 +49,8 @@ export function readShell(
 
 /** The parser goes over the text again for each `$(` that is left open, so that is paid for before it starts. */
 function parsingWork(source: string): number {
-  if (source.length > LONGEST_SCRIPT) return Infinity;
-  if (!source.includes("$(")) return 1;
+  const once = 1 + source.length / PARSED_PER_WORK;
+  if (once > MOST_WORK || !source.includes("$(")) return once;
   let open = 0;
   let intricate = 0;
   for (const [found] of source.matchAll(/\$\((?![^()]*case)[^()'"`\\#<{\n]*\)|\$\(|\)/g)) {
@@ -53,35 +58,48 @@ function parsingWork(source: string): number {
     else if (found === "$(") intricate++;
     if (found === "$(" && ++open > DEEPEST) return Infinity;
   }
-  return (source.length * Math.min(intricate, PARSER_NESTING)) / 100;
+  return once + (source.length * Math.min(intricate, PARSER_NESTING)) / 100;
 }
 
 const NONE: ReadonlyMap<string, Word> = new Map();
+const NO_BODIES: ReadonlyMap<string, Body> = new Map();
 
 class Reader {
   readonly #shell: Shell;
   #work = 0;
   #assignments = new Assignments("");
+  /** Those of the script being read that the parser has not yet confirmed. */
+  #unconfirmed = new Set<string>();
+  #bodies: ReadonlyMap<string, Body> = NO_BODIES;
 
   constructor(shell: Shell) {
     this.#shell = shell;
   }
 
   readonly script = (source: string, setting: Setting): Scope => {
-    const outer = this.#assignments;
+    if (!this.#spend(source.length > LONGEST_SCRIPT ? Infinity : source.length / 200)) return setting.scope;
+    const [outer, outerBodies, outerUnconfirmed] = [this.#assignments, this.#bodies, this.#unconfirmed];
     const variables = new Map([...setting.scope.variables].filter(([name]) => outer.count(name) === 1));
     this.#assignments = new Assignments(source);
-    const within = this.#spend(parsingWork(source));
+    const work = parsingWork(source);
+    const shortened = work > LITTLE_WORK ? setBodiesAside(source) : undefined;
+    const script = shortened?.script ?? source;
+    this.#bodies = shortened?.bodies ?? NO_BODIES;
+    this.#unconfirmed = new Set(this.#bodies.keys());
+    const within = this.#spend(script === source ? work : parsingWork(script));
     const start = { ...setting, scope: { folders: setting.scope.folders, variables } };
-    const { folders } = within ? this.#node(unbash.parse(source), start).scope : setting.scope;
-    this.#assignments = outer;
+    const { folders } = within ? this.#node(unbash.parse(script), start).scope : setting.scope;
+    if (this.#unconfirmed.size > 0) doubt(this.#shell, TOO_LONG);
+    [this.#assignments, this.#bodies, this.#unconfirmed] = [outer, outerBodies, outerUnconfirmed];
     return { folders, variables: setting.scope.variables };
   };
 
   words(words: readonly Word[], setting: Setting): Outcome {
     // Each word may be resolved against each folder.
     const folders = setting.scope.folders.reduce((sum, folder) => sum + 1 + textOf(folder).length / 100, 0);
-    const work = words.reduce((sum, word) => sum + folders * (1 + textOf(word).length / 200), 0);
+    // Its input may be searched as code.
+    const input = textOf(setting.input ?? "").length / 200;
+    const work = words.reduce((sum, word) => sum + folders * (1 + textOf(word).length / 200), input);
     return this.#spend(work)
       ? runWords(this.#shell, words, setting, this.script)
       : { scope: setting.scope, output: ANY_WORDS };
@@ -218,9 +236,7 @@ class Reader {
     for (const redirect of redirects) {
       const around = this.#surroundings(setting);
       if (redirect.type === "HereDoc") {
-        const { parts, text } = redirect.body;
-        if (parts !== undefined) input = expandText(parts, around);
-        else input = redirect.delimiter?.quoted === true ? text : text.replace(/\\\n|\\([$`\\])/g, "$1");
+        input = this.#hereDocument(redirect, around);
       } else if (redirect.type === "HereString") {
         input = redirect.target === undefined ? "" : wholeWord(redirect.target, around);
       } else {
@@ -232,6 +248,18 @@ class Reader {
       }
     }
     return input;
+  }
+
+  #hereDocument({ body, delimiter }: unbash.HereDoc, around: Surroundings): Word {
+    if (body.parts !== undefined) return expandText(body.parts, around);
+    const quoted = delimiter?.quoted === true;
+    const setAside = this.#bodies.get(body.text);
+    if (setAside !== undefined && (quoted || !setAside.isActive)) this.#unconfirmed.delete(body.text);
+    const text = setAside?.text ?? body.text;
+    if (quoted) return text;
+    if (!this.#spend(text.length / 200)) return ANY_WORDS;
+    const unescaped = text.replace(/\\\n|\\([$`\\])/g, "$1");
+    return setAside !== undefined && text.includes("$") ? new RuntimeWord(unescaped, false, true) : unescaped;
   }
 
   #surroundings(setting: Setting): Surroundings {
