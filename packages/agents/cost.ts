@@ -14,10 +14,18 @@ const FRESH_MS = 60_000;
 interface Reported {
   micros: number;
   at: number;
+  /** An agent's own word, which a platform's report may still replace. */
+  claimed?: boolean;
 }
 
+/** Only its row remembers a claim, so that is kept until the action's month is over. */
+const CLAIM_MS = 32 * 86_400_000;
+
 function reportedKey(sequence: bigint): StateKey<Reported> {
-  return { key: `cost/${sequence}`, upkeep: ({ at }) => ({ expiresAt: at + FRESH_MS }) };
+  return {
+    key: `cost/${sequence}`,
+    upkeep: ({ at, claimed }) => ({ expiresAt: at + (claimed ? CLAIM_MS : FRESH_MS) }),
+  };
 }
 
 /** What an action really cost. The names are the stored ones. */
@@ -54,17 +62,23 @@ export function applyReport(
   const amounts = { usd: toUsd(micros), estimatedUsd: toUsd(estimate) };
   const key = reportedKey(found.sequence);
   const before = spendAt(transaction.get(spendKey(agent)), now);
-  const reported = found.reportedUsd === undefined ? transaction.get(key)?.micros : toMicros(found.reportedUsd);
-  if (reported === micros) return { ...amounts, spend: before, replayed: true };
-  if (reported !== undefined) return new InterlockError("conflict", "action_id: another cost was already reported");
-  if (author.caller?.role === "agent" && micros < estimate) {
+  const claimed = author.caller?.role === "agent";
+  const earlier: Omit<Reported, "at"> | undefined =
+    found.reportedUsd === undefined ? transaction.get(key) : { micros: toMicros(found.reportedUsd) };
+  if (earlier !== undefined && (claimed || earlier.claimed !== true)) {
+    if (earlier.micros === micros) return { ...amounts, spend: before, replayed: true };
+    return new InterlockError("conflict", "action_id: another cost was already reported");
+  }
+  if (claimed && micros < estimate) {
     return new InterlockError("forbidden", "usd: an agent key cannot report less than the action's estimate");
   }
 
-  const spend = charge(before, micros - estimate, found.decidedAt);
-  if (micros !== estimate) transaction.set(spendKey(agent), spend);
-  transaction.set(key, { micros, at: now });
+  const difference = micros - (earlier?.micros ?? estimate);
+  const spend = charge(before, difference, found.decidedAt);
+  if (difference !== 0) transaction.set(spendKey(agent), spend);
+  transaction.set(key, { micros, at: now, claimed: claimed || undefined });
   const data = { decision: Number(found.sequence), usd: amounts.usd, estimated_usd: amounts.estimatedUsd };
-  transaction.record({ type: "cost.reported", agent: { name: agent }, action_id: actionId, data }, author);
+  const type = claimed ? "cost.claimed" : "cost.reported";
+  transaction.record({ type, agent: { name: agent }, action_id: actionId, data }, author);
   return { ...amounts, spend, replayed: false };
 }

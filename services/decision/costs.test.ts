@@ -65,6 +65,18 @@ test("an agent key can raise its own spend, but not lower it or touch another's"
   expect((await own.post("/v1/costs", { action_id: "a", usd: 0.6 })).body.spent_month_usd).toBe(0.6);
 });
 
+test("an agent's own report leaves the platform its one", async () => {
+  const org = await interlock.newOrg();
+  const own = await org.newKey({ role: "agent", agent: "bot" });
+  await act(own, "a", 0.5);
+  expect((await report(own, "a", 0.6)).body.spent_month_usd).toBe(0.6);
+  expect((await report(own, "a", 0.6)).body.replayed).toBe(true);
+  expect((await report(own, "a", 0.7)).status).toBe(409);
+  expect((await report(org, "a", 4)).body.spent_month_usd).toBe(4);
+  expect([(await report(org, "a", 5)).status, (await report(own, "a", 0.6)).status]).toEqual([409, 409]);
+  expect(await spent(org)).toBe(4);
+});
+
 test("a platform reports on NATS, and an id with a sensitive value stays masked", async () => {
   const org = await interlock.newOrg();
   const action_id = `pay-${card(4)}`;
