@@ -283,5 +283,6 @@ test("`agents set` adds to the bounds in force", async () => {
     undefined,
     "ops",
   ]);
+  expect((await set("--unset labels --label c=3")).labels).toEqual({ c: "3" });
   expect((await org.cli(["agents", "quarantine"])).status).toBe(2);
 });

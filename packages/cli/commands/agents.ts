@@ -105,7 +105,10 @@ async function setAgent(name: string, options: SetOptions): Promise<void> {
   const [agent, defaults] = await Promise.all([findAgent(name), call(method.getAgentDefaults, {})]);
   const { team, owner, environment, riskLevel, label } = options;
   const inForce = { permissions: agent?.permissions ?? defaults.permissions, budget: agent?.budget ?? defaults.budget };
-  const patch = patchOf(options, inForce, { team, owner, environment, risk_level: riskLevel, labels: label });
+  // A patch merges, so new labels replace the old only if it removes each of those.
+  const dropped = options.unset?.includes("labels") ? Object.keys(agent?.labels ?? {}) : [];
+  const labels = label && { ...Object.fromEntries(dropped.map((old) => [old, null])), ...label };
+  const patch = patchOf(options, inForce, { team, owner, environment, risk_level: riskLevel, labels });
   if (agent !== undefined) await show(options, method.updateAgent, { name, patch }, describe);
   else
     await show(
