@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SEGMENT } from "#audit/postings";
 import { Database } from "#db/database";
+import { headOf, indexedThrough } from "#services/journal/find";
 import { indexSegment } from "#services/journal/segments";
 import { signedInPage, startBrowser } from "#test/support/browser";
 import { startInterlock } from "#test/support/interlock";
@@ -70,15 +71,10 @@ try {
   const { admin } = ours;
   await interlock.halt("journal");
   await fillJournal(database, admin.org, RECORDS);
-  const [{ head = 0 } = {}] = await database.query<{ head: number }>(
-    "select max(sequence)::int as head from journal.records where org = $1",
-    [admin.org],
-  );
-  const [{ indexed = 0 } = {}] = await database.query<{ indexed: number }>(
-    "select count(*)::int as indexed from journal.segments where org = $1",
-    [admin.org],
-  );
-  for (let number = indexed; (number + 1) * SEGMENT <= head; number++) await indexSegment(database, admin.org, number);
+  const [head, indexed] = [await headOf(database, admin.org), await indexedThrough(database, admin.org)];
+  for (let number = indexed / SEGMENT; (number + 1) * SEGMENT <= head; number++) {
+    await indexSegment(database, admin.org, number);
+  }
   await interlock.resume("journal");
   await admin.get("/v1/journal/checkpoint");
 

@@ -1,9 +1,9 @@
-import { Plus, Trash2, Users } from "lucide-react";
+import { Plus, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type ApprovalGroup, ApprovalService } from "#proto/approvals";
 import { PAGE_SIZE, useChange, useCursor, useRead } from "../api/queries.ts";
 import { useMay } from "../api/session.ts";
-import { Confirm, Dialog, SheetForm } from "../ui/dialog.tsx";
+import { ConfirmRemoval, Dialog, SheetForm } from "../ui/dialog.tsx";
 import { Input, Select, TextArea } from "../ui/form.tsx";
 import { counted, duration, items } from "../ui/format.ts";
 import { Empty, Loaded, Page } from "../ui/layout.tsx";
@@ -95,21 +95,9 @@ function GroupSheet({ group, editable, onClose }: GroupSheetProps): ReactNode {
   const deadline = group?.expiresIn ?? USUAL_DEADLINE;
   const deadlines = DEADLINES.map((seconds) => [String(seconds), duration(seconds)] as const);
   const deletion = group && editable && (
-    <Confirm
-      button={
-        <>
-          <Trash2 /> Delete
-        </>
-      }
-      className="danger"
-      title="Delete this group?"
-      verb="Delete group"
-      danger
-      change={remove}
-      onConfirm={() => remove.mutateAsync({ id: group.id })}
-    >
+    <ConfirmRemoval verb="Delete" noun="group" change={remove} onConfirm={() => remove.mutateAsync({ id: group.id })}>
       A group cannot be deleted while a rule names it.
-    </Confirm>
+    </ConfirmRemoval>
   );
   return (
     <Dialog kind="sheet" title={group?.name ?? "New group"} onClose={onClose}>

@@ -1,4 +1,3 @@
-import { Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useBlocker, useNavigate, useParams } from "react-router";
 import { type Policy, PolicyService } from "#proto/rules";
@@ -6,7 +5,7 @@ import { SLOW_MS, useChange, useRead } from "../api/queries.ts";
 import { useMay } from "../api/session.ts";
 import { Editor, Problems, problemsOf } from "../editor/editor.tsx";
 import { Replay } from "../rules/replay.tsx";
-import { Confirm, Dialog } from "../ui/dialog.tsx";
+import { Confirm, ConfirmRemoval, Dialog } from "../ui/dialog.tsx";
 import { Segments } from "../ui/form.tsx";
 import { Loaded, Notice, Page, Section } from "../ui/layout.tsx";
 import { Code, Text } from "../ui/text.tsx";
@@ -60,22 +59,10 @@ export function PolicyPage(): ReactNode {
     <>
       <Segments label="View" value={view} onChange={setView} options={VIEWS} />
       {removable && (
-        <Confirm
-          button={
-            <>
-              <Trash2 /> Remove
-            </>
-          }
-          className="danger"
-          title="Remove this policy?"
-          verb="Remove policy"
-          danger
-          change={remove}
-          onConfirm={() => remove.mutateAsync({ id })}
-        >
+        <ConfirmRemoval verb="Remove" noun="policy" change={remove} onConfirm={() => remove.mutateAsync({ id })}>
           Its rules stop applying at once. Its versions are kept, and <code>interlock policy rollback</code> brings it
           back.
-        </Confirm>
+        </ConfirmRemoval>
       )}
     </>
   );

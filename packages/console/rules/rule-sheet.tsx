@@ -1,5 +1,4 @@
 import { create } from "@bufbuild/protobuf";
-import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { ACTION_TYPES, holds, type Verdict, VERDICTS } from "#core/vocabulary";
@@ -10,7 +9,7 @@ import { useChange, useRead } from "../api/queries.ts";
 import { useMay } from "../api/session.ts";
 import { Editor, Problems, problemsOf } from "../editor/editor.tsx";
 import { VERDICT_LOOKS } from "../ui/badges.tsx";
-import { Confirm, Dialog, SheetForm } from "../ui/dialog.tsx";
+import { ConfirmRemoval, Dialog, SheetForm } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/form.tsx";
 import { items, number, words } from "../ui/format.ts";
 import { Facts, Loaded, Notice, Section } from "../ui/layout.tsx";
@@ -84,21 +83,9 @@ function RuleForm({ saved, onClose }: { saved: Rule | undefined; onClose: () => 
   };
 
   const deletion = saved && editable && (
-    <Confirm
-      button={
-        <>
-          <Trash2 /> Delete
-        </>
-      }
-      className="danger"
-      title="Delete this rule?"
-      verb="Delete rule"
-      danger
-      change={remove}
-      onConfirm={() => remove.mutateAsync({ id: saved.id })}
-    >
+    <ConfirmRemoval verb="Delete" noun="rule" change={remove} onConfirm={() => remove.mutateAsync({ id: saved.id })}>
       It stops applying at once. Its versions and its decisions stay in the journal.
-    </Confirm>
+    </ConfirmRemoval>
   );
   return (
     <SheetForm

@@ -1,4 +1,4 @@
-import { X } from "lucide-react";
+import { Trash2, X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 import { submitting, TextArea } from "./form.tsx";
 import { Failure } from "./layout.tsx";
@@ -114,6 +114,29 @@ export function Confirm({
         </Dialog>
       )}
     </>
+  );
+}
+
+/** `verb` and `noun` make its words, as in "Delete this rule?". */
+export function ConfirmRemoval({
+  verb,
+  noun,
+  ...rest
+}: { noun: string } & Pick<ConfirmProps, "verb" | "change" | "onConfirm" | "children">): ReactNode {
+  const button = (
+    <>
+      <Trash2 /> {verb}
+    </>
+  );
+  return (
+    <Confirm
+      button={button}
+      className="danger"
+      title={`${verb} this ${noun}?`}
+      verb={`${verb} ${noun}`}
+      danger
+      {...rest}
+    />
   );
 }
 
