@@ -9,6 +9,7 @@ import { secretEnvironment } from "../configuration/environment.ts";
 import { makePrivateFolder, writePrivateFile } from "../configuration/private-file.ts";
 import { secretsIn } from "../configuration/secrets.ts";
 import { applyBaseline, type Baseline } from "./baseline.ts";
+import { nodeFlags } from "./tuning.ts";
 import { claimFolder } from "./claim.ts";
 import { prepareNats } from "./nats.ts";
 import { choosePort, LOOPBACK } from "./ports.ts";
@@ -163,7 +164,12 @@ function serviceRecipe(name: ServiceName, env: NodeJS.ProcessEnv): Recipe {
   const entry = join(PACKAGE_ROOT, "dist", "services", name, "main.js");
   return {
     name,
-    spawn: () => spawn(process.execPath, [entry], { env, stdio: ["ignore", "pipe", "pipe", "ipc"], detached: true }),
+    spawn: () =>
+      spawn(process.execPath, [...nodeFlags(name), entry], {
+        env,
+        stdio: ["ignore", "pipe", "pipe", "ipc"],
+        detached: true,
+      }),
     stopSignal: "SIGTERM",
   };
 }

@@ -5,6 +5,7 @@ import type { Secrets } from "../configuration/secrets.ts";
 import { obtainNats, type Say } from "../programs/obtain.ts";
 import { choosePort, LOOPBACK } from "./ports.ts";
 import { type Recipe, spawnServer } from "./supervised.ts";
+import { natsEnvironment } from "./tuning.ts";
 
 export interface PrivateNats {
   /** Every node, separated by commas. */
@@ -36,7 +37,7 @@ export async function prepareNats(
     writePrivateFile(file, natsConfiguration(secrets, { name, listen, storeFolder, cluster, leaf }));
     return {
       name: "nats",
-      spawn: () => spawnServer(program, ["--config", file]),
+      spawn: () => spawnServer({ ...program, env: { ...program.env, ...natsEnvironment() } }, ["--config", file]),
       readyLine: /Server is ready/,
       stopSignal: "SIGINT",
     };

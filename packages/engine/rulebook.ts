@@ -14,6 +14,7 @@ export const RULES: StateKey<{ revision: number; token: string }> = { key: "rule
 export const DEFAULT_RULE_ID = "default_decision";
 
 const CALLS = ACTION_TYPES.filter((type) => type !== "tool_result");
+const RISK_FIELDS = new Set(["agent.risk", "agent.risk_score"]);
 const ALWAYS = compileCondition("true");
 
 export interface Rule {
@@ -91,6 +92,11 @@ function indexed(rules: readonly Rule[]): Policy["candidates"] {
   return (variables) => index.candidates(variables).toSorted((a, b) => a.position - b.position);
 }
 
+/** The fields that a policy's conditions read. */
+export function readsOf({ scope, rules }: Policy): string[] {
+  return [scope, ...rules.map((rule) => rule.condition)].flatMap((condition) => [...(condition?.reads ?? [])]);
+}
+
 /** What a policy asks of agents' history. */
 export function countersOf({ scope, rules }: Policy): Counter[] {
   return [...(scope?.counters ?? []), ...rules.flatMap((rule) => rule.condition.counters)];
@@ -101,6 +107,7 @@ export class Rulebook {
   revision = 0;
   readonly #policies = new Map<string, Policy>();
   readonly #index = new RuleIndex<Policy>();
+  readonly #readingRisk = new Set<string>();
 
   static of(definitions: Iterable<PolicyDefinition>): Rulebook {
     const rulebook = new Rulebook();
@@ -112,6 +119,10 @@ export class Rulebook {
     return this.#policies.values();
   }
 
+  get readsRisk(): boolean {
+    return this.#readingRisk.size > 0;
+  }
+
   candidates(variables: Variables): readonly Policy[] {
     return this.#index.candidates(variables);
   }
@@ -119,6 +130,7 @@ export class Rulebook {
   set(policy: Policy): void {
     this.delete(policy.id);
     this.#policies.set(policy.id, policy);
+    if (readsOf(policy).some((field) => RISK_FIELDS.has(field))) this.#readingRisk.add(policy.id);
     const only = policy.rules.length === 1 && policy.fallback === undefined ? policy.rules[0] : undefined;
     this.#index.add(policy, policy.scope ?? only?.condition ?? ALWAYS);
   }
@@ -127,5 +139,6 @@ export class Rulebook {
     const policy = this.#policies.get(id);
     if (policy !== undefined) this.#index.delete(policy);
     this.#policies.delete(id);
+    this.#readingRisk.delete(id);
   }
 }

@@ -81,7 +81,7 @@ export async function* readPieces<Name extends Column>(
   { above, through }: Range,
   names: readonly Name[],
 ): AsyncGenerator<Columns<Name>> {
-  for (let next = above < through ? readPiece(sql, org, { above, through }, names) : undefined; next !== undefined; ) {
+  for (let next = above < through ? readPiece(sql, org, { above, through }, names) : undefined; next !== undefined;) {
     const { piece, nextSpan } = await next;
     const rest = { above: piece.through, through };
     next = rest.above < through ? readPiece(sql, org, rest, names, nextSpan) : undefined;
@@ -100,7 +100,11 @@ function packing(names: readonly Column[]): string {
   return `select count(*), ${packed.join()} from journal.stretch($1, $2, $3)`;
 }
 
-function unpacked<Name extends Column>(row: Packed<Name> | undefined, range: Range, names: readonly Name[]): Columns<Name> {
+function unpacked<Name extends Column>(
+  row: Packed<Name> | undefined,
+  range: Range,
+  names: readonly Name[],
+): Columns<Name> {
   const columns = names.map((name) => [name, row?.[name]?.split(SEPARATOR) ?? []]);
   return { ...Object.fromEntries(columns), ...range, count: row?.count ?? 0 } as Columns<Name>;
 }

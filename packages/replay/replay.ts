@@ -7,7 +7,7 @@ import { type Answer, holdKey } from "#engine/answer";
 import { amountOf, type Series, totalOf, withPoints } from "#engine/history";
 import { judge } from "#engine/judge";
 import type { PolicyDefinition } from "#engine/policy";
-import { countersOf, type Policy, Rulebook } from "#engine/rulebook";
+import { countersOf, readsOf, Rulebook } from "#engine/rulebook";
 import { settle } from "#engine/ruling";
 import type { DecisionRecord, RecordedMatch } from "#journal/record";
 import { NOT_KEPT, Recorded } from "./recorded.ts";
@@ -123,8 +123,4 @@ export class Replay {
       byAgent.set(agent.name, withPoints(byAgent.get(agent.name) ?? [], [[now, amount]], counter, now));
     }
   }
-}
-
-function readsOf({ scope, rules }: Policy): string[] {
-  return [scope, ...rules.map((rule) => rule.condition)].flatMap((condition) => [...(condition?.reads ?? [])]);
 }

@@ -4,7 +4,8 @@ import { RULES } from "#engine/rulebook";
 import { packEntries } from "#journal/entry";
 import { Ledger } from "#journal/ledger";
 import { attempt, deliver, learnEarlier } from "./attempt.ts";
-import { type AdmittedJob, Witnesses } from "./evidence.ts";
+import { Conduct } from "./conduct.ts";
+import { type AdmittedJob, gatherEvidence } from "./evidence.ts";
 import { type Job, PATIENCE_MS, type ReadyJob, type Result, sampledTraces, waitedTooLong } from "./job.ts";
 import { timeRules } from "./observe.ts";
 import { RulesCopy } from "./rules.ts";
@@ -45,7 +46,8 @@ interface Intake {
 export class Lane {
   readonly ledger: Ledger;
   readonly rules: RulesCopy;
-  readonly #witnesses: Witnesses;
+  readonly #bus: BusClient;
+  readonly #conduct: Conduct;
   readonly #small: Intake = { waiting: [], scans: 0, bytes: 0 };
   readonly #large: Intake = { waiting: [], scans: 0, bytes: 0 };
   #ready: ReadyJob[] = [];
@@ -55,7 +57,8 @@ export class Lane {
   constructor(bus: BusClient, org: string) {
     this.ledger = new Ledger(bus, org);
     this.rules = new RulesCopy(bus, org);
-    this.#witnesses = new Witnesses(bus, org);
+    this.#bus = bus;
+    this.#conduct = new Conduct(bus, org, () => this.rules.rulebook.readsRisk);
   }
 
   get idle(): boolean {
@@ -107,7 +110,7 @@ export class Lane {
     if (admitted.length === 0) return;
     intake.scans++;
     void apart(admitted, async (jobs) => {
-      const scanned = await this.#witnesses.ask(jobs);
+      const scanned = await gatherEvidence(this.#bus, this.#conduct, jobs);
       this.#ready.push(...scanned);
     }).then(() => {
       intake.scans--;

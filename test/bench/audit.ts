@@ -52,7 +52,9 @@ async function command(name: string, service: ServiceName | undefined, args: str
   const status = service && readFileSync(`/proc/${interlock.status(service).pid}/status`, "utf8");
   const peaks = [["command", own.maxRSS], ...(status ? [[service, /VmHWM:\s*(\d+)/.exec(status)?.[1]]] : [])];
   console.log(`${name}: ${rate.toFixed(0)} records a second${name === "export" ? "" : " (target 100000)"}`);
-  console.log(`  MB at most: ${peaks.map(([who, kb]) => `${who} ${(Number(kb) / 1024).toFixed(0)}`).join(", ")} (target 300)`);
+  console.log(
+    `  MB at most: ${peaks.map(([who, kb]) => `${who} ${(Number(kb) / 1024).toFixed(0)}`).join(", ")} (target 300)`,
+  );
   console.log(`  µs of CPU a record: ${describeUsage(busy, 1)}`);
 }
 
