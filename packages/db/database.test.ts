@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { createDatabase } from "#test/support/database";
+import { until } from "#test/support/wait";
 import { Database } from "./database.ts";
 
 const UNAVAILABLE = { code: "unavailable" };
@@ -45,4 +46,16 @@ test("a transaction that hangs fails, and leaves nothing behind", async () => {
   };
   await expect(database.transaction(work)).rejects.toMatchObject(UNAVAILABLE);
   expect(await database.query("select from notes")).toEqual([]);
+});
+
+test("a server that ends its connections, one idle and one in a transaction, fails only that transaction", async () => {
+  const { database } = await behindRelay();
+  const work = async (sql) => {
+    await sql.query(
+      "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()",
+    );
+    await sql.query("select pg_terminate_backend(pg_backend_pid())");
+  };
+  await expect(database.transaction(work)).rejects.toMatchObject(UNAVAILABLE);
+  expect(await until(() => database.query("select 1 as one"))).toEqual([{ one: 1 }]);
 });
