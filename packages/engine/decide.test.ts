@@ -280,7 +280,9 @@ describe("for any rules and action", () => {
       fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
     );
     fc.assert(
-      fc.property(shuffled, action, ([all, other], sent) => expect(outcome(other, sent)).toEqual(outcome(all, sent))),
+      fc.property(shuffled, action, ([all, other], sent) => {
+        expect(outcome(other, sent)).toEqual(outcome(all, sent));
+      }),
       { numRuns: 300 },
     );
   });
