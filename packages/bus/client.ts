@@ -65,9 +65,14 @@ export class BusClient {
     this.#timed = listener;
   }
 
-  /** Replies that were on their way when the connection dropped will never come. */
-  disconnected(): void {
-    this.#requester.failAll("the NATS connection was lost");
+  /** While the connection is down, calls fail at once. */
+  setConnected(connected: boolean): void {
+    this.#requester.setConnected(connected);
+  }
+
+  /** Fails every call that is still waiting, as `unavailable`. */
+  giveUp(why: string): void {
+    this.#requester.failAll(why);
   }
 
   #target(method: DescMethod): Target {

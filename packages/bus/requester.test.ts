@@ -57,6 +57,15 @@ test("long work is waited for as long as it shows signs of life", async () => {
   expect(failed).toHaveBeenCalledOnce();
 });
 
+test("while the connection is down, a request fails at once and is not sent", async () => {
+  const { requester, sent } = silent();
+  requester.setConnected(false);
+  await expect(requester.request("read", BODY, { timeoutMs: 10_000 })).rejects.toMatchObject({ code: "unavailable" });
+  requester.setConnected(true);
+  void requester.request("read", BODY, { timeoutMs: 10_000 });
+  expect(sent).toHaveLength(1);
+});
+
 test("however many requests wait, at most twenty a second are sent again", async () => {
   const { requester, sent } = silent();
   for (let count = 0; count < 1000; count++) {

@@ -8,6 +8,7 @@ const TICK_MS = 50;
 /** Far longer than a healthy service takes. A large body adds to it. */
 const RESEND_MS = 250;
 const RESEND_BYTES_PER_MS = 2048;
+const LOST = "the NATS connection was lost";
 
 export interface RequestOptions {
   timeoutMs: number;
@@ -40,6 +41,7 @@ export class Requester {
   readonly #waiting = new Map<number, Waiting>();
   #timer: NodeJS.Timeout | undefined;
   #count = 0;
+  #connected = true;
 
   constructor(connection: NatsConnection, inboxPrefix: string) {
     this.#connection = connection;
@@ -59,6 +61,7 @@ export class Requester {
   request(subject: string, body: Uint8Array, options: RequestOptions): Promise<Msg> {
     const { timeoutMs, silenceMs = Infinity, headers, repeatable } = options;
     return new Promise((resolve, reject) => {
+      if (!this.#connected) throw new InterlockError("unavailable", LOST);
       const id = ++this.#count;
       const send = (): void => this.#connection.publish(subject, body, { reply: this.#inbox + id, headers });
       try {
@@ -75,7 +78,13 @@ export class Requester {
     });
   }
 
-  /** Gives up on every reply still owed, as when the connection drops. `subject` narrows that to one subject. */
+  /** nats.js drops what is published while it is away, so no reply is coming to anything sent before either change. */
+  setConnected(connected: boolean): void {
+    this.#connected = connected;
+    this.failAll(LOST);
+  }
+
+  /** Gives up on every reply still owed. `subject` narrows that to one subject. */
   failAll(why: string, code: "unavailable" | "forbidden" = "unavailable", subject?: string): void {
     for (const [id, waiting] of this.#waiting) {
       if (subject === undefined || subject === waiting.subject) this.#take(id)?.reject(new InterlockError(code, why));

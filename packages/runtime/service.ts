@@ -94,8 +94,7 @@ function createService(
       if (status.type !== "disconnect" && status.type !== "reconnect") continue;
       connected = status.type === "reconnect";
       log.warn(connected ? "NATS is back" : "NATS is gone");
-      // nats.js drops what was published while it was away, so no reply is coming in either case.
-      bus.disconnected();
+      bus.setConnected(connected);
     }
   })();
 

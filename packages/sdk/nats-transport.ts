@@ -123,9 +123,8 @@ export class NatsTransport implements Transport {
 
   async #watch(): Promise<void> {
     for await (const status of this.connection.status()) {
-      // nats.js drops what was published while it was away, so no reply is coming after either.
       if (status.type === "disconnect" || status.type === "reconnect") {
-        this.#requester.failAll("the NATS connection was lost");
+        this.#requester.setConnected(status.type === "reconnect");
       } else if (status.type === "error" && status.error instanceof PermissionViolationError) {
         const { subject } = status.error;
         this.#requester.failAll(`the key's role may not use ${subject}`, "forbidden", subject);

@@ -24,7 +24,7 @@ export async function startGateway(service: Service): Promise<Started> {
     host: process.env["INTERLOCK_HOST"] || "127.0.0.1",
     port: Number(requiredSetting("INTERLOCK_PORT")),
   });
-  service.onStop(() => drain(app.server, () => service.bus.disconnected()));
+  service.onStop(() => drain(app.server, () => service.bus.giveUp("the gateway is stopping")));
   return { port: (app.server.address() as AddressInfo).port };
 }
 

@@ -53,10 +53,8 @@ function report({ episodes, runs, answered, broken }: Outcome): void {
   for (const [index, episode] of episodes.entries()) {
     const { fault, struckAt, leftAt, resumed } = episode;
     const endedAt = episodes[index + 1]?.struckAt ?? Infinity;
-    describe(
-      episode,
-      runs.filter(({ startedAt }) => startedAt >= struckAt && startedAt < endedAt),
-    );
+    const started = runs.filter(({ startedAt }) => startedAt >= struckAt && startedAt < endedAt);
+    describe(episode, started, endedAt);
     if (resumed.endedAt - leftAt > RESUME_MS) problems.push(`${fault}: service did not resume within ${RESUME_MS} ms`);
   }
   for (const problem of problems) printLine(`BROKEN ${problem}`);
@@ -64,11 +62,13 @@ function report({ episodes, runs, answered, broken }: Outcome): void {
   if (problems.length > 0) process.exitCode = 1;
 }
 
-function describe({ fault, struckAt, leftAt, resumed, wholeAt, note, logs }: Episode, runs: readonly Run[]): void {
+function describe(episode: Episode, runs: readonly Run[], nextStruckAt: number): void {
+  const { fault, struckAt, leftAt, resumed, wholeAt, note, logs } = episode;
   const decided = runs.filter(({ activity, failure }) => ["nats", "http"].includes(activity) && failure === undefined);
   const times = decided.map(({ startedAt, endedAt }) => endedAt - startedAt).sort((a, b) => a - b);
   const [median, p99] = [0.5, 0.99].map((share) => times[Math.floor(times.length * share)]);
-  const silence = Math.max(...decided.map(({ endedAt }, at) => endedAt - (decided[at - 1]?.endedAt ?? struckAt)));
+  const ends = decided.map(({ endedAt }) => endedAt).filter((endedAt) => endedAt < nextStruckAt);
+  const silence = Math.max(...ends.map((endedAt, at) => endedAt - (ends[at - 1] ?? struckAt)));
   printLine(
     `${fault}: resumed in ${resumed.endedAt - leftAt} ms (last: ${resumed.activity}), whole in ${wholeAt - leftAt} ms;` +
       ` longest silence ${silence} ms; decisions p50 ${median} ms, p99 ${p99} ms`,
