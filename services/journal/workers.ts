@@ -6,8 +6,6 @@ import type { Done, Jobs, Manner } from "./worker.ts";
 type Arguments<Name extends keyof Jobs> = Parameters<Jobs[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 
 const IDLE_MS = 30_000;
-/** Far more than any job needs. Under a larger limit V8 lets garbage grow to four times what is live. */
-const HEAP_MB = 512;
 const MOST_WAITING = 256;
 /** Jobs at once on a thread. Each spends about half its time waiting for PostgreSQL. */
 const AT_ONCE = 4;
@@ -20,7 +18,6 @@ export class Worker {
     this.#pool = new Piscina({
       filename: new URL("worker.js", import.meta.url).href,
       workerData: manner,
-      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
       minThreads: 0,
       maxThreads: 1,
       concurrentTasksPerWorker: AT_ONCE,

@@ -44,15 +44,8 @@ export async function log({ json, follow, limit, after, ...filters }: LogOptions
   let cursor = after === undefined ? undefined : BigInt(after);
   let skipped = false;
   if (cursor === undefined && query.since === undefined && query.order === undefined && (follow || !json)) {
-    const recent = await call(listRecords, {
-      ...query,
-      params: false,
-      order: "desc",
-      limit: Math.min(limit ?? RECENT, PAGE_SIZE),
-    });
-    const oldest = recent.data.at(-1);
-    skipped = recent.hasMore && (limit ?? 0) <= PAGE_SIZE;
-    if (skipped && oldest !== undefined) cursor = BigInt(parse(oldest).sequence - 1);
+    cursor = await placeBeforeLatest(query, limit ?? RECENT);
+    skipped = cursor !== undefined;
     limit ??= RECENT;
   }
 
@@ -80,6 +73,20 @@ export async function log({ json, follow, limit, after, ...filters }: LogOptions
   else if (printed === 0) printLine("None.");
   else if (skipped) printLine("These are the latest. For earlier ones give --since, --order asc or a higher --limit.");
   else if (hasMore) printLine("There are more: raise --limit.");
+}
+
+/** The sequence that the latest `count` matches follow; none if there are no earlier ones. */
+async function placeBeforeLatest(query: Query, count: number): Promise<bigint | undefined> {
+  let after: bigint | undefined;
+  for (let left = count; left > 0; ) {
+    const limit = Math.min(left, PAGE_SIZE);
+    const { data, hasMore } = await call(listRecords, { ...query, params: false, order: "desc", after, limit });
+    const oldest = data.at(-1);
+    if (!hasMore || oldest === undefined) return undefined;
+    after = BigInt(parse(oldest).sequence);
+    left -= data.length;
+  }
+  return after && after - 1n;
 }
 
 export async function story(id: string, options: JsonOption): Promise<void> {

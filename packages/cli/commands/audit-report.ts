@@ -95,13 +95,13 @@ function asCsv({ verdicts, rules, agents, owasp }: Report, nameOf: NameOf): stri
   const cells = <Row>(row: Row, columns: Columns<Row>): object =>
     Object.fromEntries(Object.entries(columns).map(([heading, cell]) => [heading, cell(row)]));
   const counted = (by: string, rows: VerdictCounts[]): object[] =>
-    rows.map((row) => ({ by, id: visible(row.name ?? ""), ...cells(row, BY_VERDICT) }));
+    rows.map((row) => ({ by, id: inert(row.name ?? ""), ...cells(row, BY_VERDICT) }));
   const rows = [
     ...counted("verdict", verdicts ? [verdicts] : []),
     ...rules.map((row) => ({
       by: "rule",
-      id: visible(keyOf(row)),
-      name: visible(nameOf(row) ?? ""),
+      id: inert(keyOf(row)),
+      name: inert(nameOf(row) ?? ""),
       ...cells(row, BY_RULE),
     })),
     ...counted("agent", agents),
@@ -109,4 +109,9 @@ function asCsv({ verdicts, rules, agents, owasp }: Report, nameOf: NameOf): stri
   ];
   const columns = ["by", "id", "name", ...Object.keys(BY_VERDICT), ...Object.keys(BY_RULE)];
   return stringify(rows, { columns, header: true, bom: true, escape_formulas: true, quoted_string: true });
+}
+
+/** Where the list separator is a semicolon, a spreadsheet starts a cell after each one, inside our quotes too. */
+function inert(name: string): string {
+  return visible(name).replaceAll(/;(?=\s*["=+@-])/g, ";'");
 }
