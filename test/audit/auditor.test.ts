@@ -66,7 +66,7 @@ test("a card in a key, a session id, a URL or a comment is in clear in no table,
   const dump = tables.map(({ rows }) => rows).join();
   const everything = [dump, events, ...heard, ...interlock.logs].join();
   for (const number of [inKey!, inSession!, inUrl!, inComment!]) {
-    expect(dump).toMatch(new RegExp(`\\*${number.slice(-4)}`));
+    expect(dump).toContain(`credit_card:${number.slice(-4)}]`);
     expect(everything.includes(number)).toBe(false);
   }
 });

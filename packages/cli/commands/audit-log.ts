@@ -78,7 +78,7 @@ export async function log({ json, follow, limit, after, ...filters }: LogOptions
 /** The sequence that the latest `count` matches follow; none if there are no earlier ones. */
 async function placeBeforeLatest(query: Query, count: number): Promise<bigint | undefined> {
   let after: bigint | undefined;
-  for (let left = count; left > 0; ) {
+  for (let left = count; left > 0;) {
     const limit = Math.min(left, PAGE_SIZE);
     const { data, hasMore } = await call(listRecords, { ...query, params: false, order: "desc", after, limit });
     const oldest = data.at(-1);
