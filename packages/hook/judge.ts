@@ -3,9 +3,9 @@ import { holds as isHeld, letsThrough } from "#core/vocabulary";
 import type { JsonObject } from "#json/value";
 import type { Approval, Decision } from "#proto/plain";
 import { approvalLink } from "#sdk/approval-link";
+import { WRITES_MASK_REASON, writesMask } from "#sdk/written-masks";
 import type { Gateway } from "./gateway.ts";
 import type { Holds } from "./holds.ts";
-import { writesMask } from "./masks.ts";
 import { DEFAULT_AGENT } from "./options.ts";
 import type { Action } from "./tool-use.ts";
 
@@ -28,12 +28,7 @@ export interface Context {
 type Decided = Pick<Decision, "verdict" | "reason"> & { params?: JsonObject; approval?: { id: string } };
 type Asked = Pick<Approval, "id" | "state" | "reasons" | "groups">;
 
-const WRITES_MASK: Outcome = {
-  kind: "refuse",
-  reason:
-    "it would write a mask such as [REDACTED:…] into a file, in the place of a real value. " +
-    "Leave the masked values as they are, and edit only the text around them.",
-};
+const WRITES_MASK: Outcome = { kind: "refuse", reason: WRITES_MASK_REASON };
 
 /** Decides an action without waiting for anyone: a hold is refused, and the same action later finds its approval. */
 export async function judge(action: Action, context: Context): Promise<Outcome> {

@@ -3,7 +3,8 @@ import { InterlockError, toInterlockError } from "#core/errors";
 import { type Json, type JsonObject, member } from "#json/value";
 import { approvalLink } from "#sdk/approval-link";
 import { type ActionInput, checkResult, clearAction, type ClearOptions, type Interlock } from "#sdk/index";
-import { refusalText } from "#sdk/refused-error";
+import { RefusedError, refusalText } from "#sdk/refused-error";
+import { WRITES_MASK_REASON, writesMask } from "#sdk/written-masks";
 import { type Call, carriesContent, hasOutcome, readCall, refusalOf, taskIn } from "./judged.ts";
 import { type Id, idsIn, INTERNAL_ERROR, INVALID_REQUEST, isId, type Message } from "./message.ts";
 import { metaOf, readMessage, writeMessage } from "./message.ts";
@@ -25,6 +26,8 @@ export interface ProxyOptions {
   toServer: (message: Message) => void;
   log: (line: string) => void;
 }
+
+type McpAction = ActionInput & { tool: { name: string; kind: "mcp"; server: string }; params: JsonObject };
 
 /** A client's request, from its arrival until it is answered or cancelled. */
 interface Exchange {
@@ -123,7 +126,10 @@ export class McpProxy implements Listener {
 
   async #decide(exchange: Exchange, call: Call, options: ClearOptions): Promise<void> {
     const { request } = exchange;
-    const { params } = await clearAction(this.#options.interlock, this.#actionOf(call), options);
+    const action = this.#actionOf(call);
+    await refuseMaskInFile(action, call.params);
+    const { params } = await clearAction(this.#options.interlock, action, options);
+    if (params !== call.params) await refuseMaskInFile(action, params);
     options.signal?.throwIfAborted();
     exchange.progress?.stop();
     exchange.call = { name: call.name, params };
@@ -211,10 +217,15 @@ export class McpProxy implements Listener {
     this.#exchanges.delete(id);
   }
 
-  #actionOf({ name, params }: Call): ActionInput & { params: JsonObject } {
+  #actionOf({ name, params }: Call): McpAction {
     const { agent, server, sessionId, cwd } = this.#options;
     return { agent: { name: agent }, tool: { name, kind: "mcp", server }, sessionId, cwd, params };
   }
+}
+
+async function refuseMaskInFile(action: McpAction, params: JsonObject): Promise<void> {
+  if (!(await writesMask({ ...action, type: "mcp_call" }, params))) return;
+  throw new RefusedError({ refusal: "block", reason: WRITES_MASK_REASON, ran: false });
 }
 
 function left(): InterlockError {

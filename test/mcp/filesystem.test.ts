@@ -65,9 +65,14 @@ test.each([at("private/a"), "private/a"])("a blocked call never reaches the serv
   expect([result.isError, textOf(result)]).toEqual([true, "Interlock stopped this action: That is private."]);
 });
 
-test("arguments and results are masked, structured content too", async () => {
-  await call("write_file", { path: at("contacts.txt"), content: "bo@example.org" });
-  expect(readFileSync(at("contacts.txt"), "utf8")).toBe("[REDACTED:pii.email]");
+test.each(["bo@example.org", "[REDACTED:pii.email]"])("a mask never replaces a file's value: %s", async (content) => {
+  writeFileSync(at("contacts.txt"), "ana@example.org");
+  const result = await call("write_file", { path: at("contacts.txt"), content });
+  expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining("would write a mask")]);
+  expect(readFileSync(at("contacts.txt"), "utf8")).toBe("ana@example.org");
+});
+
+test("results are masked, structured content too", async () => {
   writeFileSync(at("contacts.txt"), "ana@example.org");
   const result = await call("read_text_file", { path: at("contacts.txt") });
   expect([textOf(result), result.structuredContent]).toEqual([
