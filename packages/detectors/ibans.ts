@@ -11,6 +11,8 @@ import {
   isAlphanumeric,
   isDigit,
   isLetter,
+  isLower,
+  isUpper,
 } from "./characters.ts";
 import { IBAN } from "./classes.ts";
 import { type Finding, finding } from "./finding.ts";
@@ -55,7 +57,11 @@ export function ibanAt(text: string, check: number, out: Finding[]): number {
   if (!isLetter(first) || !isLetter(second) || !isDigit(codeAt(text, check + 1))) return -1;
   const country = COUNTRIES[countryIndex(first, second)];
   if (country === undefined) return -1;
-  if (isAlphanumeric(codeAt(text, start - 1)) && endOfMatch(AFTER_LABEL, text, start) < 0) return -1;
+  // Text from a PDF or a table loses its spaces. Capitals tell an IBAN that touches a word from part of a hash.
+  const inCapitals = isUpper(first) && isUpper(second);
+  const before = codeAt(text, start - 1);
+  const opens = !isAlphanumeric(before) || (inCapitals && isLower(before));
+  if (!opens && endOfMatch(AFTER_LABEL, text, start) < 0) return -1;
 
   let end = check + 2;
   let remainder = 0;
@@ -68,7 +74,9 @@ export function ibanAt(text: string, check: number, out: Finding[]): number {
   }
   remainder = carry(carry(remainder, first), second);
   remainder = carry(carry(remainder, text.charCodeAt(check)), text.charCodeAt(check + 1));
-  if (remainder !== 1 || isAlphanumeric(codeAt(text, end))) return -1;
+  const after = codeAt(text, end);
+  const closes = !isAlphanumeric(after) || (inCapitals && isLetter(after) && isDigit(codeAt(text, end - 1)));
+  if (remainder !== 1 || !closes) return -1;
 
   const written = text.slice(start, end);
   const value = (written.length === country.length ? written : written.replace(SEPARATORS, "")).toUpperCase();

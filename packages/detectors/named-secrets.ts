@@ -15,6 +15,9 @@ function add(kind: ContextualKind, start: number, value: string, out: Finding[])
 /** Words that schemas, forms and manuals put where a password would go, and paths, as in `PWD=/srv`. */
 const NO_PASSWORD =
   /^(?:(?:my|the|new|old|user|your)?[_-]?pass(?:word|wd)?:?|pwd|string|required|optional|hidden|masked|undefined|boolean|example|success|passed|failed|skipped|(?:en|dis)abled|~?\/[\w./-]*|[a-z]:\\.*|https?:\/\/.*)$/i;
+/** What else stands there: a state, a time, a hash's name, a type, a YAML tag, a rule, a form's translated label. */
+const ABOUT_PASSWORD =
+  /^(?:(?:un)?changed|updated|expired|invalid|missing|\d{4}-\d\d-\d\dT[\d:.+-]+Z?|sha-?\d{3}|argon2(?:id?)?|pbkdf2|str(?:ing)?\|\w+|!(?:vault|secret|getatt)|\d+-?(?:char(?:acter)?|hour|minute|day)s?|contraseña|passwort|kennwort|wachtwoord|lösenord|пароль)$/i;
 /** A call, an index, a member or a name that speaks of a password: code that fetches one. */
 const CODE = /[([]|->|^[&*!@:]?[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$|^[&*@:]?[a-z_]*(?:pass|pwd|secret)[a-z_]*$/i;
 const PLAIN_WORDS = /^[\p{L}_-]+[.:!?]?$/u;
@@ -29,6 +32,7 @@ const UNBROKEN_MIX = /^(?=[A-Za-z]*\d)(?=\d*[A-Za-z])(?![A-Za-z]+\d{1,2}[A-Za-z]
 
 function isPassword(value: string): boolean {
   if (value.length < SHORTEST_PASSWORD || NO_PASSWORD.test(value) || isPlaceholder(value)) return false;
+  if (ABOUT_PASSWORD.test(value)) return false;
   // With spaces it is more often a form's label or message than a passphrase.
   return !value.includes(" ") || (value.length < 100 && !MESSAGE.test(value));
 }
@@ -62,6 +66,15 @@ const OPERATOR = /(?:=>|:=|:\*\* |: (?:str|string|String) =|[:=>])[ \t]{0,16}/y;
 const VARIABLE_VALUE = /(?<=(?:^|\s)[A-Z\d_]{1,64}=)[^\s"'`\\]*[^\s"'`\\;,]/y;
 const QUOTED = /(\\{0,3}["'`])([^\n]{0,512}?)\1/y;
 const BARE = /[^\s"'`<>,;&\\]+/y;
+/** What is alone on the line after its name. A nested key or the next setting is not. */
+const NEXT_LINE =
+  /(?<=: {0,16})(?:[|>][+-]?)?\r?\n[ \t]{0,64}(?=[^\s:="'`<>,;]{6,512}={0,2} {0,8}(?:[\r\n]|$))|(?<=[:=] {0,16})\r?\n[ \t]{1,64}(?=(["'`])[^\s"'`]{6,512}\1(?! ?:))/y;
+/** What a language puts before a string: a YAML tag, `b"`, two of three quotes, CDATA. */
+const STRING_OPENING = /!!str |[bru@](?=["'])|""(?="[^\s"])|''(?='[^\s'])|<!\[CDATA\[/y;
+/** The name that a `value` goes by, in Kubernetes' `env` and in XML settings. */
+const NAME_OF_VALUE = /(?<=\b(?:name|key)(?:: |=)["']?([\w.-]{3,64})["']?\s{1,64}value)/iy;
+/** A bare "pass" is also a test's outcome, before the test's name, a count or a time. */
+const OUTCOME = /(?<=(?<![\w.-])(?:pass|Pass|PASS)[:=] ?)(?:tests?[_/]|Test[A-Z_]|\w+\/\w|[\d.]+(?:%|m?s\b)|\d+\.\d)/y;
 const CLOSERS = /[)}\].]{1,4}$/;
 
 /**
@@ -71,9 +84,11 @@ const CLOSERS = /[)}\].]{1,4}$/;
 export function assignedSecretAt(text: string, operator: number, out: Finding[]): number {
   let nameEnd = operator;
   while (operator - nameEnd < 16 && isPadding(text, nameEnd - 1)) nameEnd--;
-  const telling = tellingOf(text, nameEnd);
+  const telling = tellingOf(text, nameEnd) ?? tellingOfValue(text, nameEnd);
   if (telling === undefined) return -1;
-  const start = endOfMatch(OPERATOR, text, operator);
+  let start = endOfMatch(OPERATOR, text, operator);
+  if (endOfMatch(OUTCOME, text, start) >= 0) return -1;
+  start = Math.max(start, endOfMatch(NEXT_LINE, text, start), endOfMatch(STRING_OPENING, text, start));
   const quoted = matchAt(QUOTED, text, start);
   if (quoted !== null) {
     const [, quote = "", value = ""] = quoted;
@@ -98,6 +113,11 @@ export function assignedSecretAt(text: string, operator: number, out: Finding[])
   }
   addIfSecret(telling, from, value, out);
   return end;
+}
+
+function tellingOfValue(text: string, nameEnd: number): Telling | undefined {
+  const name = text.startsWith("alue", nameEnd - 4) ? matchAt(NAME_OF_VALUE, text, nameEnd)?.[1] : undefined;
+  return name === undefined ? undefined : tellingOf(name, name.length);
 }
 
 function isCode(value: string): boolean {
@@ -143,11 +163,22 @@ const LETTER_AND_DIGIT = /[A-Za-z].*\d|\d.*[A-Za-z]/;
 
 const MYSQL_PASSWORD = /\bmysql\w{0,8}(?: [\w.=-]{1,64}){0,8} -p["']?([^\s"']{1,256})/g;
 const CURL_LOGIN = / (?:-u ?|--user[ =])["']?[^\s:"']{1,64}:([^\s"']{1,256})/g;
+const LOGIN_OPTION = /\b(?:sshpass|(?:docker|podman|az) login(?: [\w.@:/=-]{1,64}){0,8}) -p ?["']?([^\s"']{1,256})/g;
+const SQL_PASSWORD = /\b(?:IDENTIFIED(?: WITH \w{1,32})? BY|PASSWORD) '([^\s']{1,256})(?=')/g;
+const DOCKERFILE_PASSWORD = /\bENV \w{0,64}PASSWORD ["']?([^\s"']{1,256})/g;
+/** `setPassword("…")`, or a name and its value as a call's arguments: `define('DB_PASSWORD', '…')`. */
+const CALL = /\((?:["']([\w.-]{3,64})["'], ?|(?<=[sS]et[A-Z]\w{2,32}\())["']([^\s"']{6,512})(?=["']\))/g;
 
 /** Adds the passwords that no operator marks. */
 export function passwordsInProse(text: string, out: Finding[]): void {
   if (text.includes("word ")) spokenPasswordsIn(text, out);
+  if (text.includes("WORD ") || text.includes("IDENTIFIED ")) {
+    optionsIn(text, SQL_PASSWORD, "password", out);
+    optionsIn(text, DOCKERFILE_PASSWORD, "password", out);
+  }
+  if (text.includes('("') || text.includes("('")) argumentsIn(text, out);
   if (!text.includes(" -")) return;
+  if (text.includes(" -p")) optionsIn(text, LOGIN_OPTION, "password", out);
   if (text.includes("curl ")) optionsIn(text, CURL_LOGIN, "basic_auth", out);
   if (text.includes("mysql")) optionsIn(text, MYSQL_PASSWORD, "password", out);
 }
@@ -155,6 +186,15 @@ export function passwordsInProse(text: string, out: Finding[]): void {
 function optionsIn(text: string, option: RegExp, kind: ContextualKind, out: Finding[]): void {
   for (const { 0: whole, 1: value = "", index } of text.matchAll(option)) {
     if (isPassword(value)) add(kind, index + whole.length - value.length, value, out);
+  }
+}
+
+function argumentsIn(text: string, out: Finding[]): void {
+  for (const { 0: whole, 1: name, 2: value = "", index } of text.matchAll(CALL)) {
+    const telling = name === undefined ? tellingOf(text, index) : tellingOf(name, name.length);
+    // The second of two words is more often another field's name than a password.
+    if (telling === undefined || !LETTER_AND_DIGIT.test(value) || /^pass/i.test(value)) continue;
+    addIfSecret(telling, index + whole.length - value.length, value, out);
   }
 }
 

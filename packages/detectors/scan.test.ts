@@ -51,6 +51,7 @@ describe("personal data", () => {
     `«${IBAN}»`,
     `«${IBAN.toLowerCase()}»`,
     `to «${inFours(IBAN)}» today`,
+    `Konto«${IBAN}»BIC, «${inFours(IBAN)}»thanks`,
     `«${inFours(IBAN, "\u00a0")}»`,
     `IBAN«${IBAN}», «${inFours(IBAN, "-")}»`,
     `«${inFours(iban(0, "BE", "539007547034"))}» from «${inFours(iban(0, "ES", `${CARD}1234`))}» 2024`,
@@ -136,6 +137,18 @@ describe("secrets", () => {
     `my password is «${PASSWORD}», thanks`,
     `mysql -u root -p«${PASSWORD}» shop`,
     `login --password «${PASSWORD}»`,
+    `db:\r\n  password:\r\n    «${PASSWORD}»\r\n  host: db`,
+    `password: >-\n  «${PASSWORD}»\n`,
+    `const password =\n  "«${PASSWORD}»";`,
+    `- name: DB_PASSWORD\n  value: «${PASSWORD}»\n- name: DB_HOST\n  value: db1.internal`,
+    `<property name="password" value="«${PASSWORD}»"/>`,
+    `<password><![CDATA[«${PASSWORD}»]]></password>`,
+    `password = b"«${PASSWORD}»"; passwd = """«${PASSWORD}»"""`,
+    `define('DB_PASSWORD', '«${PASSWORD}»'); source.setPassword("«${PASSWORD}»");`,
+    `CREATE USER app IDENTIFIED BY '«${PASSWORD}»'; ALTER ROLE app WITH PASSWORD '«${PASSWORD}»';`,
+    `ENV DB_PASSWORD «${PASSWORD}»`,
+    `sshpass -p «${PASSWORD}» ssh db && docker login -u ana -p «${PASSWORD}»`,
+    `USER: ana\nPASS: «${PASSWORD}»`,
   ]);
   finds("secret.generic", [
     `API_KEY=«${KEY}»`,
@@ -147,6 +160,9 @@ describe("secrets", () => {
     `MAPS_KEY=«${randomText(32, 0, "0123456789abcdef")}»`,
     `secret_key: str = '«${KEY}(#)»'`,
     `deploy --token «${KEY}»`,
+    `api_key: |\n  «${KEY}»\n`,
+    `<add key="ApiKey" value="«${KEY}»" />`,
+    `headers.set("X-Api-Key", "«${KEY}»")`,
     `Your API key is «${KEY}».`,
   ]);
   finds("secret.bearer_token", [`Authorization: Bearer «${KEY}»`]);
@@ -173,6 +189,10 @@ describe("secrets", () => {
 
 test.each([
   "1798884000124",
+  "--- PASS: TestParse2 (0.00s)\nPASS: tests/a.test.js\ntests pass: 128/128, second pass: 1234ms",
+  "password:\n  minLength: 8\nDB_PASSWORD=\nWORKERS=16\nif password:\n    tries+=1",
+  "password: !vault |\npassword: str|None\npassword: sha256\npassword: 8-character minimum",
+  'fields = ("password", "password2"); label("password", "Contraseña"); get("password", "username")',
   "20270102093015_add_index.sql",
   "45301234-5678-4017-a1bc-0d2e3f4a5b6c",
   `0.${CARD}`,
