@@ -4,6 +4,7 @@ import type { ActionInput, Approval, Decision, Hold } from "#proto/plain";
 import type { CallOptions } from "./caller.ts";
 import type { Interlock } from "./client.ts";
 import { throughOutages } from "./outage.ts";
+import { checkReadable } from "./readable.ts";
 import { RefusedError, unchecked } from "./refused-error.ts";
 
 /** A replica that dies with a wait in hand never answers it, so this and the margin bound how late that makes an answer. */
@@ -61,6 +62,7 @@ async function clear(interlock: Interlock, action: ActionInput, options: ClearOp
   const { signal, onHold, ...deciding } = options;
   const ran = action.type === "tool_result";
   signal?.throwIfAborted();
+  checkReadable(action.params);
   // A decision is seen through whatever the signal says, since one that was dropped could leave a hold behind.
   let decision = await interlock.decide(action, deciding);
 

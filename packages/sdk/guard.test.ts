@@ -27,6 +27,25 @@ describe.each(["http", "nats"])("over %s", (transport) => {
     expect(await running).toEqual({ ranWith: { amount: 5 }, rest: ["extra"] });
   });
 
+  test("what JSON would hide from the rules is neither run with nor returned", async () => {
+    const { guard, run } = await setUp();
+    await expect(guard()({ to: new Set(["ana@example.org"]) })).rejects.toMatchObject({ code: "invalid" });
+    expect(run).not.toHaveBeenCalled();
+    for (const result of [new Response("page"), { parts: new Blob(["page"]).stream() }]) {
+      run.mockReturnValueOnce(result);
+      await expect(guard()({ at: new Date() })).rejects.toMatchObject({ refusal: "unchecked", ran: true });
+    }
+  });
+
+  test("a tool's error is checked as its result", async () => {
+    const masking = { verdict: "redact", condition: "size(firewall.ssns) > 0", action_types: ["tool_result"] };
+    const { guard, run } = await setUp(masking);
+    const plain = new RangeError("no such order");
+    run.mockRejectedValueOnce(plain).mockRejectedValueOnce(new Error(`duplicate key ${ssn()}`));
+    await expect(guard()({})).rejects.toBe(plain);
+    await expect(guard()({})).rejects.toThrow("duplicate key [REDACTED:pii.ssn]");
+  });
+
   test.each(["block", "quarantine"])("%s throws with the reason, and nothing runs", async (verdict) => {
     const { guard, run } = await setUp({ verdict, reason: "No refunds today" });
     const error = await guard()({}).catch((thrown: unknown) => thrown);

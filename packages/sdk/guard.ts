@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { InterlockError } from "#core/errors";
 import type { ActionAgentInput, ActionInput, ToolInput } from "#proto/plain";
 import { checkResult, clearAction, type ClearOptions } from "./clearance.ts";
@@ -31,7 +32,7 @@ export type Guarded<Params, Rest extends unknown[], Result> = (
 
 /**
  * `clearAction`, then `run`, then `checkResult`. The first argument is the action's parameters; the others are passed
- * on and not judged. Whatever `run` throws is passed on too.
+ * on and not judged. What `run` throws is checked as a result too, since frameworks show its message to the model.
  */
 export function guard<Params extends object | void, Rest extends unknown[], Result>(
   interlock: Interlock,
@@ -44,9 +45,21 @@ export function guard<Params extends object | void, Rest extends unknown[], Resu
     const clearing = { onHold, timeoutMs, retries, signal: forCall(options.signal, given, rest) };
 
     const { params } = await clearAction(interlock, action, clearing);
-    const result = await run(params as Params, ...rest);
-    if (result === undefined || options.checkResult === false) return result;
-    return checkResult(interlock, { ...action, params }, result, clearing);
+    if (options.checkResult === false) return await run(params as Params, ...rest);
+    const check = <Content>(content: Content): Promise<Content> =>
+      checkResult(interlock, { ...action, params }, content, clearing);
+
+    let result: Awaited<Result>;
+    try {
+      result = await run(params as Params, ...rest);
+    } catch (error) {
+      // A refusal from a guard further in is our own text.
+      if (error instanceof InterlockError) throw error;
+      const message = error instanceof Error ? error.message : inspect(error);
+      const checked = await check(message);
+      throw checked === message ? error : new Error(checked);
+    }
+    return result === undefined ? result : check(result);
   };
 }
 
