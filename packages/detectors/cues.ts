@@ -72,6 +72,8 @@ const SOCIAL_SECURITY = /(?<=social[ _-]?security[ _-]?)/iy;
 
 /** A label further away than this is about something else. */
 const REACH = 56;
+/** Where a sentence ended a paragraph, its "text" or "message" says nothing of a number in the next. */
+const AFTER_BLANK_LINE = /(?<=\.\r?\n\r?)/y;
 const BRACKET = 0x5d;
 const AFTER_MASK = new RegExp(`(?<=${MASK_PATTERN})`, "y");
 
@@ -101,6 +103,7 @@ function lastCue(text: string, end: number): Cue | undefined {
   const limit = Math.max(0, end - REACH);
   let adjacent = true;
   let saysNumber = false;
+  let pastParagraph = false;
   let index = end - 1;
   while (index >= limit) {
     let code = text.charCodeAt(index);
@@ -113,6 +116,7 @@ function lastCue(text: string, end: number): Cue | undefined {
     }
     if (!isLetter(code) && !isForeignLetter(code)) {
       if (code === NEWLINE && !adjacent) break;
+      pastParagraph ||= code === NEWLINE && endOfMatch(AFTER_BLANK_LINE, text, index) >= 0;
       if (code === BLANK || (code === BRACKET && endOfMatch(AFTER_MASK, text, index + 1) >= 0)) return "none";
       index--;
       continue;
@@ -125,6 +129,7 @@ function lastCue(text: string, end: number): Cue | undefined {
     }
     const sense = SENSES.get(hash);
     const meaning = adjacent ? sense?.label : sense?.afar;
+    if (pastParagraph && !adjacent && meaning === "call") break;
     saysNumber ||= meaning === "number";
     if (meaning === "filler" || meaning === "number") continue;
     if (meaning === "card") return endOfMatch(SOCIAL_SECURITY, text, index + 1) < 0 ? "card" : "ssn";

@@ -38,6 +38,7 @@ for (const country of getCountries()) {
 const EXTENSION = /,? ?(?:x|ext\.? ?|extension )\d{1,6}(?![A-Za-z\d])/iy;
 const LABEL_AFTER = /[ -]\(?(?:mobile|cell|fax|office|home|work|phone)\b(?! ?:)/iy;
 const UNIT_AFTER = / ?(?:%|€|usd|eur|gbp|bytes|[kmg]b|ms|times|users)(?![a-z])/iy;
+const DATE = /(?<=[ (])(?:19|20)\d\d-(?:0\d|1[0-2])-[0-3]\d/y;
 const CURRENCIES = new Set(Array.from("$€£¥₹", (sign) => sign.charCodeAt(0)));
 
 /** Whether the digits are a calling code and a number of a length that its plan has, with or without a trunk 0. */
@@ -117,6 +118,8 @@ function isOtherNotation(row: DigitGroups, first: number, last: number): boolean
     if (isYear(row, first) && row.size(first + 2) <= 2) return true;
     if (row.size(first) <= 2 && isYear(row, first + 2)) return true;
   }
+  // A release: a version, then its date.
+  if (count > 3 && endOfMatch(DATE, row.text, row.start(last - 2)) >= 0) return true;
   if (count !== 4 || row.separator(last) !== DOT) return false;
   for (let group = first; group <= last; group++) if (Number(row.digits(group, group)) > 255) return false;
   return true;
