@@ -75,7 +75,7 @@ const STRING_OPENING = /!!str |[bru@](?=["'])|""(?="[^\s"])|''(?='[^\s'])|<!\[CD
 const NAME_OF_VALUE = /(?<=\b(?:name|key)(?:: |=)["']?([\w.-]{3,64})["']?\s{1,64}value)/iy;
 /** A bare "pass" is also a test's outcome, before the test's name, a count or a time. */
 const OUTCOME = /(?<=(?<![\w.-])(?:pass|Pass|PASS)[:=] ?)(?:tests?[_/]|Test[A-Z_]|\w+\/\w|[\d.]+(?:%|m?s\b)|\d+\.\d)/y;
-const CLOSERS = /[)}\].]{1,4}$/;
+const CLOSERS = /[)}\].]{1,4}:?$/;
 
 /**
  * Adds the value after the `=`, `:` or `>` at `operator`, if the name before it tells of a secret.

@@ -189,6 +189,7 @@ describe("secrets", () => {
 
 test.each([
   "1798884000124",
+  "def open(self, name, pwd=None):\ndef login(user, password: bytes):",
   "Fix how text is wrapped.\n## 6.7.1 (2023-05-13)\n\nShow the message once.\n\n120 450 300",
   "--- PASS: TestParse2 (0.00s)\nPASS: tests/a.test.js\ntests pass: 128/128, second pass: 1234ms",
   "password:\n  minLength: 8\nDB_PASSWORD=\nWORKERS=16\nif password:\n    tries+=1",
