@@ -168,10 +168,13 @@ test("indexed pages and counts agree with a plain scan, and a changed index fail
 
   expect((await org.post("/v1/journal/erasures", { before: since })).body.erased).toBeGreaterThan(2000);
   expect(await verified(org)).toMatchObject({ ok: true, through: 17_003 });
+  const fromMidSegment = async () => (await org.get("/v1/journal/verification?after=12000")).body;
+  expect((await fromMidSegment()).ok).toBe(true);
   await interlock.sql("update journal.postings set terms = terms - 'aagent-7' where org = $1 and segment = 1", [
     org.org,
   ]);
   expect(await verified(org)).toMatchObject({ ok: false, fault: { sequence: 8193 } });
+  expect((await fromMidSegment()).fault.sequence).toBe(8193);
 }, 60_000);
 
 test("a restored database is refused until a restore is ordered, which journals the gap and expires approvals", async () => {
