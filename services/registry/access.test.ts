@@ -50,7 +50,6 @@ describe("keys", () => {
   });
 
   test.each([
-    [{ role: "agent" }, "agent"],
     [{ role: "platform", agent: "bot" }, "agent"],
     [{ role: "admin", groups: ["a"] }, "groups"],
     [{ role: "approver", groups: [">"] }, "groups"],
@@ -58,6 +57,11 @@ describe("keys", () => {
   ])("%j is refused for its %s", async (spec, field) => {
     const { status, body } = await interlock.admin.post("/v1/keys", spec);
     expect([status, body.detail.split(":")[0]]).toEqual([400, field]);
+  });
+
+  test("an agent key that names no agent is an agent of its own", async () => {
+    const { body } = await interlock.admin.post("/v1/keys", { role: "agent" });
+    expect(body.agent).toBe(`agent-${body.id}`);
   });
 
   test("only an admin makes keys", async () => {

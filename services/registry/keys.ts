@@ -47,16 +47,15 @@ export async function findCaller(sql: Sql, key: string): Promise<Caller | undefi
 
 export async function createKey(database: Database, spec: KeySpec, context: PublicContext): Promise<Key> {
   const { role, name, email, groups } = spec;
-  const agent = spec.agent ?? (role === "agent" ? name : undefined);
+  const secret = makeKey();
+  const agent = spec.agent ?? (role === "agent" ? (name ?? `agent-${keyId(secret)}`) : undefined);
   const refuse = (fault: string): never => {
     throw new InterlockError("invalid", fault);
   };
   // A limit that would be ignored is refused: whoever set it believes that the key is narrower than it is.
-  if (role === "agent" && agent === undefined) refuse("agent: name the one agent that this key decides for");
   if (role !== "agent" && agent !== undefined) refuse("agent: only a key of role agent is held to one agent");
   if (role !== "approver" && groups.length > 0) refuse("groups: only a key of role approver is held to groups");
 
-  const secret = makeKey();
   const key = await database.transaction((sql) =>
     insertKey(sql, context.caller.org, { secret, role, name, agent, email, groups }, context),
   );
