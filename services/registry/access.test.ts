@@ -53,6 +53,7 @@ describe("keys", () => {
     [{ role: "platform", agent: "bot" }, "agent"],
     [{ role: "admin", groups: ["a"] }, "groups"],
     [{ role: "approver", groups: [">"] }, "groups"],
+    [{ role: "approver", groups: ["nobody"] }, "groups"],
     [{ role: "owner" }, "role"],
   ])("%j is refused for its %s", async (spec, field) => {
     const { status, body } = await interlock.admin.post("/v1/keys", spec);
@@ -62,6 +63,13 @@ describe("keys", () => {
   test("an agent key that names no agent is an agent of its own", async () => {
     const { body } = await interlock.admin.post("/v1/keys", { role: "agent" });
     expect(body.agent).toBe(`agent-${body.id}`);
+  });
+
+  test("a bot's groups may be given by name", async () => {
+    const org = await interlock.newOrg();
+    const group = await org.post("/v1/approval-groups", { name: "Finance" });
+    const { body } = await org.post("/v1/keys", { role: "approver", groups: ["finance", "admins"] });
+    expect(body.groups).toEqual([group.body.id, "admins"]);
   });
 
   test("only an admin makes keys", async () => {

@@ -5,6 +5,7 @@ import { clientInbox } from "#bus/subjects";
 import { InterlockError } from "#core/errors";
 import { hashKey, keyId, makeKey } from "#core/keys";
 import type { Database, Sql } from "#db/database";
+import { ADMINS } from "#engine/approval";
 import type { Author } from "#journal/entry";
 import { journalChange } from "#journal/outbox";
 import { storedText } from "#journal/stored";
@@ -56,10 +57,26 @@ export async function createKey(database: Database, spec: KeySpec, context: Publ
   if (role !== "agent" && agent !== undefined) refuse("agent: only a key of role agent is held to one agent");
   if (role !== "approver" && groups.length > 0) refuse("groups: only a key of role approver is held to groups");
 
-  const key = await database.transaction((sql) =>
-    insertKey(sql, context.caller.org, { secret, role, name, agent, email, groups }, context),
+  const { org } = context.caller;
+  const key = await database.transaction(async (sql) =>
+    insertKey(sql, org, { secret, role, name, agent, email, groups: await groupIds(sql, org, groups) }, context),
   );
   return { ...key, key: secret };
+}
+
+/** A key for a group that does not exist would wait for approvals for ever, and never say why. */
+async function groupIds(sql: Sql, org: string, given: string[]): Promise<string[]> {
+  if (given.length === 0) return given;
+  const groups = await sql.query<{ id: string; name: string }>(
+    "select id, name from approvals.group_names where org = $1",
+    [org],
+  );
+  return given.map((named) => {
+    if (named === ADMINS || groups.some(({ id }) => id === named)) return named;
+    const id = groups.find(({ name }) => name.toLowerCase() === named)?.id;
+    if (id === undefined) throw new InterlockError("invalid", "groups: an entry is no approval group's id or name");
+    return id;
+  });
 }
 
 export async function insertKey(sql: Sql, org: string, key: NewKey, author: Author): Promise<Key> {
