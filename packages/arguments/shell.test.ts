@@ -292,6 +292,13 @@ describe("hosts", () => {
   );
 });
 
+it.each(["cd infra\r\nterraform destroy\r\n", "runuser -u deploy -- terraform destroy"])(
+  "finds the command in %j",
+  (text) => {
+    expect(some(shell(text).commands, commandMatcher(["terraform destroy"]))).toBe(true);
+  },
+);
+
 describe("a long here-document", () => {
   const code = "const a = `${$('#b')}`; // it's $(c\n".repeat(15_000);
   const prose = "It is in $HOME (somewhere).\n".repeat(15_000);

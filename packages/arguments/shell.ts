@@ -101,7 +101,7 @@ class Reader {
     const input = textOf(setting.input ?? "").length / 200;
     const work = words.reduce((sum, word) => sum + folders * (1 + textOf(word).length / 200), input);
     return this.#spend(work)
-      ? runWords(this.#shell, words, setting, this.script)
+      ? runWords(this.#shell, words.map(withoutReturn), setting, this.script)
       : { scope: setting.scope, output: ANY_WORDS };
   }
 
@@ -291,6 +291,11 @@ class Reader {
     if (name === "HOME") return "~";
     return folders.length === 1 ? folders[0] || "." : undefined;
   }
+}
+
+/** Bash keeps the carriage return of a Windows line ending in the last word, but other shells do not. */
+function withoutReturn(word: Word): Word {
+  return typeof word === "string" && word.endsWith("\r") ? word.slice(0, -1) : word;
 }
 
 function wholeWord(word: unbash.Word, around: Surroundings): Word {

@@ -71,6 +71,8 @@ function unwrap(name: string, words: readonly Word[], subcommands: number): Inne
     const text = textOf(word);
     if (operands === Infinity && values.has("-c")) break;
     if (text.startsWith("-")) at += readFlag(word, words[at + 1], table, values);
+    // With `-u`, the user is not among its arguments.
+    else if (name === "runuser" && values.has("-u")) break;
     else if ((joins || !isAssignment(word)) && skip-- <= 0) break;
   }
   const own = words.slice(0, at);
