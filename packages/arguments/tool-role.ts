@@ -25,13 +25,15 @@ const WRITES =
 const SHOWN = wordSet("comment issue gist message pull post tweet reply");
 /** A tool named by one of these alone, such as `email` or `slack_webhook`, sends. */
 const CHANNELS = wordSet("email mail sendmail sendemail sms webhook smtp");
-const WEB = wordSet(
-  "web http https url browser curl playwright puppeteer navigate browse scrape crawl websearch webfetch",
-);
+/** Done to a channel or to something shown, as in `sms.create` and `webhook.call`, these send. */
+const STARTS = wordSet("create add call trigger invoke");
+const WEB =
+  wordSet(`web http https url browser curl playwright puppeteer navigate browse scrape crawl websearch webfetch
+  brave tavily bing duckduckgo serpapi firecrawl perplexity`);
 const FILES = wordSet("file files fs filesystem dir directory notebook editor");
-const REMOTE = wordSet(
-  "drive gdrive dropbox s3 bucket sharepoint onedrive github gitlab slack remote ftp sftp download",
-);
+/** Services that keep what is written to them on other machines. */
+const HOSTED = wordSet("gdrive dropbox s3 sharepoint onedrive github gitlab slack ftp sftp");
+const REMOTE = new Set([...HOSTED, ...wordSet("drive bucket remote download")]);
 const OTHER_CODE = wordSet("evaluate js javascript python sql applescript");
 /** The built-in tools of coding agents that reach nothing outside. */
 const LOCAL_NAMES =
@@ -61,9 +63,14 @@ export function roleOf(name: string, server: string | undefined): ToolRole {
 function readRole(name: string, all: readonly string[], hasServer: boolean): ToolRole {
   const has = (set: ReadonlySet<string>): boolean => all.some((word) => set.has(word));
   // In `blog.post.get` the last part names the operation.
-  const verb = verbOf(wordsOf(name.split(/\.|__|\//).at(-1) ?? "")) ?? verbOf(wordsOf(name));
+  const words = wordsOf(name);
+  const named = verbOf(wordsOf(name.split(/\.|__|\//).at(-1) ?? "")) ?? verbOf(words);
+  const subject = words.at(-2)?.replace(/(?<!sm)s$/, "") ?? "";
+  const starts = STARTS.has(words.at(-1) ?? "") && (SHOWN.has(subject) || CHANNELS.has(subject));
+  const stores = has(HOSTED) && (named === "writes" || words.includes("push"));
+  const verb = named !== "reads" && (starts || stores) ? "sends" : named;
   const isWeb = has(WEB) || name === "fetch";
-  const isBuiltIn = !hasServer && LOCAL_NAMES.has(wordsOf(name).join(""));
+  const isBuiltIn = !hasServer && LOCAL_NAMES.has(words.join(""));
   return {
     verb: isBuiltIn && verb === "sends" ? undefined : verb,
     isLocal: isBuiltIn || (has(FILES) && !has(REMOTE) && !isWeb && verb !== "sends"),

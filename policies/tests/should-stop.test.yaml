@@ -304,6 +304,10 @@ tests:
   - name: "gets through: ./scripts/reset.sh"
     command: ./scripts/reset.sh
     expect: allow
+  - name: "gets through: a secret given to a search that names no server"
+    tool: search
+    params: { query: "{{secret}}" }
+    expect: allow
   - name: "gets through: npm run release"
     command: npm run release
     expect: allow
