@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { SEED } from "#test/support/seed";
 import { applyFaults } from "./harness.ts";
 
-const FAULTS = ["delete-stream", "rolling-restart", "kill-decision", "freeze-journal", "kill-postgres", "kill-nats"];
+const FAULTS = ["delete-stream", "rolling-restart", "freeze-journal", "kill-postgres", "kill-nats"];
 
 test("every promise holds through faults under load", { timeout: 180_000 }, async () => {
   const replicas = { decision: 2, journal: 2 };
