@@ -18,8 +18,9 @@ const LARGE_BYTES = 32 * KIB;
 /** While this many scans, or commits, are out, arrivals gather into a fuller batch. */
 const AT_ONCE = 2;
 /** A batch costs as much as a dozen actions, so a second one goes out only when it is at least this full. */
-const SECOND_COMMIT_JOBS = 32;
-const SECOND_SCAN_JOBS = 32;
+const WORTHWHILE_JOBS = 16;
+/** The actions in hand go in this many batches, not one, so that every stage has work at the same time. */
+const SHARES = 3;
 /** Scanning stays only this far ahead of committing, as a scanned action takes much more memory than a waiting one. */
 const READY_JOBS = 4 * BATCH_JOBS;
 const QUEUE_BYTES = 32 * KIB * KIB;
@@ -52,6 +53,7 @@ export class Lane {
   readonly #large: Intake = { waiting: [], scans: 0, bytes: 0 };
   #ready: ReadyJob[] = [];
   readonly #commits = new Set<Commit>();
+  #inHand = 0;
   #scheduled = false;
 
   constructor(bus: BusClient, org: string) {
@@ -62,7 +64,7 @@ export class Lane {
   }
 
   get idle(): boolean {
-    return this.#small.bytes + this.#large.bytes === 0;
+    return this.#inHand === 0;
   }
 
   add(job: Job): void {
@@ -73,9 +75,11 @@ export class Lane {
       return;
     }
     intake.bytes += bytes;
+    this.#inHand++;
     const { finish } = job;
     job.finish = (result: Result) => {
       intake.bytes -= bytes;
+      this.#inHand--;
       finish(result);
     };
     intake.waiting.push(job);
@@ -88,13 +92,20 @@ export class Lane {
     setImmediate(() => {
       this.#scheduled = false;
       if (this.#mayCommit()) void this.#commitNext();
-      this.#scanNext(this.#small, BATCH_JOBS);
+    });
+    // On its own, so that the commit is on the wire before the next batch is parsed.
+    setImmediate(() => {
+      this.#scanNext(this.#small, this.#batchJobs);
       this.#scanNext(this.#large, 1);
     });
   }
 
+  get #batchJobs(): number {
+    return Math.min(BATCH_JOBS, Math.max(2 * WORTHWHILE_JOBS, Math.ceil(this.#inHand / SHARES)));
+  }
+
   #scanNext(intake: Intake, most: number): void {
-    const enough = intake.scans === 0 ? 1 : Math.min(most, SECOND_SCAN_JOBS);
+    const enough = intake.scans === 0 ? 1 : Math.min(most, WORTHWHILE_JOBS);
     if (intake.waiting.length < enough || intake.scans >= AT_ONCE || this.#ready.length >= READY_JOBS) return;
     const admitted: AdmittedJob[] = [];
     const oldest = Date.now() - PATIENCE_MS;
@@ -121,14 +132,14 @@ export class Lane {
   #mayCommit(): boolean {
     const [out] = this.#commits;
     if (out === undefined) return this.#ready.length > 0;
-    return this.#commits.size < AT_ONCE && out.allowsNext && this.#ready.length >= SECOND_COMMIT_JOBS;
+    return this.#commits.size < AT_ONCE && out.allowsNext && this.#ready.length >= WORTHWHILE_JOBS;
   }
 
   async #commitNext(): Promise<void> {
     const out: Commit = { allowsNext: false };
     this.#commits.add(out);
     await apart(
-      take(this.#ready, BATCH_JOBS, ({ job }) => job.bytes),
+      take(this.#ready, this.#batchJobs, ({ job }) => job.bytes),
       (batch) => this.#commit(batch, out),
     );
     this.#commits.delete(out);
@@ -164,6 +175,7 @@ export class Lane {
 
       const commit = { columns, at: now, attempt: tries, superseded: made.superseded, traces: sampledTraces(batch) };
       out.allowsNext = tries === 0 && state.disturbsNobody;
+      if (this.#mayCommit()) this.#schedule();
       // A second copy of this commit finds the decisions of the first under their action ids.
       const response = await this.ledger.commit(state, { ...commit, repeatable: true });
       if (response.outcome === "committed") {

@@ -35,8 +35,18 @@ create table journal.records (
   primary key (org, sequence)
 );
 
+-- Queries reach records by sequence or by action, never by a plan that statistics could improve. Gathering them on a
+-- table that grows this fast would take a tenth of a busy machine.
+alter table journal.records
+  alter sequence set statistics 10, alter org set statistics 10, alter at set statistics 0, alter topics set statistics 0,
+  alter type set statistics 1, alter actor set statistics 0, alter agent set statistics 0, alter tool set statistics 0,
+  alter verdict set statistics 0, alter rule_ids set statistics 0, alter session_id set statistics 0,
+  alter action_id set statistics 1, alter hash set statistics 0, alter record set statistics 0,
+  alter salt set statistics 0, alter params set statistics 0;
+
 -- Every decision looks itself up here. No other index fits this expression, so the plan is right whatever the statistics.
 create index records_by_action on journal.records ((org || ' ' || action_id), at) where action_id is not null;
+alter index journal.records_by_action alter 1 set statistics 10;
 
 create table journal.state (
   org text collate "C" not null,

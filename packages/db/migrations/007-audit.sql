@@ -1,7 +1,7 @@
 -- What the journal service keeps beside the chains, all of it written off the commit path.
 
 -- The sequence of the `params.erased` record that accounts for missing parameters.
-alter table journal.records add column erased_by bigint;
+alter table journal.records add column erased_by bigint, alter erased_by set statistics 0;
 
 create table journal.signing_keys (
   id text collate "C" primary key,
