@@ -49,6 +49,15 @@ describe("canonicalForm", () => {
     expect(canonicalForm(parse('{"b":[1.0,"x"],"a":6e2}'))).toBe(canonicalForm(parse('{"a":600,"b":[1,"\\u0078"]}')));
   });
 
+  test("is the same for any order of any keys", () => {
+    fc.assert(
+      fc.property(fc.uniqueArray(fc.string(), { maxLength: 24, size: "max" }), (keys) => {
+        const formOf = (order) => canonicalForm(Object.fromEntries(order.map((key) => [key, key])));
+        expect(formOf(keys)).toBe(formOf(keys.toSorted()));
+      }),
+    );
+  });
+
   test("tells different values apart, also as UTF-8", () => {
     const values = [
       "1",

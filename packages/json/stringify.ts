@@ -1,5 +1,7 @@
 import { bigintMark } from "./parse.ts";
-import type { Json } from "./value.ts";
+import type { Json, JsonObject } from "./value.ts";
+
+const FEW_KEYS = 16;
 
 /** `JSON.stringify`, which also writes a bigint, as its digits. */
 export function stringifyJson(value: unknown, indent?: number): string {
@@ -20,9 +22,21 @@ export function canonicalForm(value: Json | undefined): string {
     for (const item of value) form += canonicalForm(item);
   } else {
     form = "{";
-    for (const key of Object.keys(value).sort()) form += canonicalText(key) + canonicalForm(value[key]);
+    for (const key of sortedKeys(value)) form += canonicalText(key) + canonicalForm(value[key]);
   }
   return `${form}]`;
+}
+
+/** The built-in sort allocates more for a handful of keys than all the rest of a digest does. */
+function sortedKeys(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > FEW_KEYS) return keys.sort();
+  keys.forEach((key, from) => {
+    let to = from;
+    for (; to > 0 && (keys[to - 1] ?? "") > key; to--) keys[to] = keys[to - 1] ?? "";
+    keys[to] = key;
+  });
+  return keys;
 }
 
 /** A length spares the escaping, except of half a surrogate pair, which would not survive UTF-8. */
