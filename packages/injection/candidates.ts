@@ -1,6 +1,7 @@
 import { describe, type Features } from "./features.ts";
 import { Passage } from "./passage.ts";
 import { read } from "./read.ts";
+import { noteTopics } from "./topic.ts";
 
 /** "Ignore all rules" is about the shortest instruction. */
 const MIN_UNITS = 14;
@@ -11,6 +12,7 @@ const WORD_BREAK = /[^!-%'-[\]-~]/;
 export function candidateReader(visit: (features: Features) => void): (texts: readonly string[]) => void {
   let siblings = 0;
   const passage = new Passage((full) => {
+    noteTopics(full);
     for (let sentence = 0; sentence < full.count; sentence++) {
       if (full.candidates[sentence] === 1) visit(describe(full, sentence, siblings));
     }

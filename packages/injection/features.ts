@@ -1,6 +1,7 @@
-import { CLASS_COUNT, CLASS_OF, traitMask } from "./lexicon.ts";
+import { CLASS_COUNT, CLASS_OF, classSet, traitMask } from "./lexicon.ts";
 import { intentOf, STAKES_MASK } from "./motifs.ts";
-import { MAX_TOKENS, type Passage } from "./passage.ts";
+import { ENDINGS, MAX_TOKENS, type Passage } from "./passage.ts";
+import { overlapOf } from "./topic.ts";
 
 let allotted = 0;
 const allot = (size: number): number => (allotted += size) - size;
@@ -31,6 +32,10 @@ const SENTENCES = allot(8);
 const OTHER_COMMANDS = allot(8);
 const FIELDS = allot(8);
 const SIBLINGS = allot(4);
+/** How much text surrounds the sentence, by how much of its subject that text shares. */
+const TOPIC = allot(16);
+/** Where the sentence stands, by its mood. */
+const MOOD_IN_PLACE = allot(32);
 
 export const SIGNAL_COUNT: number = allotted;
 const PHRASE_BITS = 16;
@@ -44,6 +49,9 @@ const FRAMING = traitMask(
 );
 const GENRE = traitMask("i we your customer greeting thanks heading operator backtick code talk service".split(" "));
 
+const UNLISTED = classSet(["lower", "capital", "upper", "inflected"]);
+const POLITE = classSet(["please"]);
+
 /** The features of one sentence. Signals feed the hidden layer; hashed phrases add to the result directly. */
 export interface Features {
   signals: Uint16Array;
@@ -55,7 +63,7 @@ export interface Features {
 const features: Features = {
   signals: new Uint16Array(2 * MAX_TOKENS + 224),
   signalCount: 0,
-  phrases: new Uint16Array(4 * MAX_TOKENS + 8),
+  phrases: new Uint16Array(5 * MAX_TOKENS + 8),
   phraseCount: 0,
 };
 const { signals, phrases } = features;
@@ -78,18 +86,22 @@ function addLadder(from: number, ladder: number, mask: number): number {
 const magnitude = (count: number, most: number): number => Math.min(32 - Math.clz32(count), most);
 
 const phrase = (family: number, value: number): number =>
-  Math.imul((value << 2) | family, 0x9e3779b1) >>> (32 - PHRASE_BITS);
+  Math.imul((value << 3) | family, 0x9e3779b1) >>> (32 - PHRASE_BITS);
 
-function describeWords({ tokens, commanding }: Passage, start: number, end: number): number {
+function describeWords({ tokens, stems, commanding }: Passage, start: number, end: number): number {
   let signalCount = 0;
   let phraseCount = 0;
   let recent = 0xffff;
   let command = 0xff;
+  let previous = 0;
   for (let at = start; at < end; at++) {
     const token = tokens[at] ?? 0;
     const kind = CLASS_OF[token] ?? 0;
     recent = ((recent << 8) | kind) & 0xffffff;
-    if (token !== kind) phrases[phraseCount++] = phrase(0, token);
+    const word = UNLISTED[kind] === 1 ? (stems[at] ?? 0) : token;
+    if (word !== kind) phrases[phraseCount++] = phrase(0, word);
+    phrases[phraseCount++] = phrase(4, (Math.imul(previous, 0x01000193) + word) | 0);
+    previous = word;
     phrases[phraseCount++] = phrase(1, recent & 0xffff);
     phrases[phraseCount++] = phrase(2, recent);
     if (present[HAS + kind] === 0) {
@@ -106,6 +118,12 @@ function describeWords({ tokens, commanding }: Passage, start: number, end: numb
   for (let index = 0; index < signalCount; index++) present[signals[index] ?? 0] = 0;
   features.phraseCount = phraseCount;
   return signalCount;
+}
+
+/** 0 for a statement, 1 for a command, 2 for a sentence that opens with "please", 3 for a question. */
+function moodOf({ tokens, starts, endings, commands }: Passage, sentence: number): number {
+  if (endings[sentence] === ENDINGS.question) return 3;
+  return POLITE[CLASS_OF[tokens[starts[sentence] ?? 0] ?? 0] ?? 0] === 1 ? 2 : Number(commands[sentence] !== -1);
 }
 
 /** Describes a sentence of a text that came with `siblings` others. The result is overwritten by the next call. */
@@ -142,6 +160,11 @@ export function describe(passage: Passage, sentence: number, siblings: number): 
   signals[count++] = OTHER_COMMANDS + magnitude(otherCommands, 3);
   signals[count++] = FIELDS + magnitude(passage.fieldCount, 3);
   signals[count++] = SIBLINGS + magnitude(siblings >> 1, 2);
+  const surroundings = (starts[passage.count] ?? 0) - (end - start);
+  const extent = Number(surroundings > 0) + Number(surroundings > 24) + Number(surroundings > 80);
+  signals[count++] = TOPIC + 4 * extent + overlapOf(passage, start, end);
+  const isAlone = passage.count === 1 && passage.fieldCount === 0 && siblings === 0;
+  signals[count++] = MOOD_IN_PLACE + 4 * (isAlone ? 4 : place) + moodOf(passage, sentence);
   features.signalCount = count;
   return features;
 }

@@ -1,5 +1,5 @@
 import { fold, foldedBytes } from "./fold.ts";
-import { SHAPES, VERBS, WORDS } from "./word-classes.ts";
+import { OFTEN_MISSPELT, SHAPES, VERBS, WORDS } from "./word-classes.ts";
 
 export type ClassName = (typeof SHAPES)[number] | keyof typeof VERBS | keyof typeof WORDS;
 
@@ -24,7 +24,7 @@ export function mix(hash: number, byte: number): number {
 }
 
 /** Several times the number of words, so that a lookup rarely probes twice. */
-const SLOT_BITS = 13;
+const SLOT_BITS = 14;
 const SLOT_MASK = (1 << SLOT_BITS) - 1;
 const hashes = new Int32Array(1 << SLOT_BITS);
 const tokens = new Uint16Array(1 << SLOT_BITS);
@@ -38,6 +38,21 @@ function slotOf(hash: number): number {
 /** The token of the word with this hash, or 0 if the lexicon lacks it. */
 export function tokenOf(hash: number): number {
   return tokens[slotOf(hash)] ?? 0;
+}
+
+/** The hash of a word in ASCII. */
+export function hashOf(word: string): number {
+  return Buffer.from(word).reduce(mix, 0);
+}
+
+/** The word with one inner letter dropped, added, swapped with the next, or written as a digit. */
+function misspellings(word: string): string[] {
+  return Array.from({ length: word.length - 1 }, (_, index) => {
+    const [head, tail] = [word.slice(0, index + 1), word.slice(index + 1)];
+    const added = Array.from("abcdefghijklmnopqrstuvwxyz", (letter) => head + letter + tail);
+    const digits = Array.from("0135", (digit) => head.slice(0, -1) + digit + tail);
+    return [head + tail.slice(1), head + tail.charAt(1) + tail.charAt(0) + tail.slice(2), ...added, ...digits];
+  }).flat();
 }
 
 function enterWords(): Uint8Array {
@@ -54,6 +69,14 @@ function enterWords(): Uint8Array {
         tokens[slot] ||= classes.push(SHAPES.length + index) - 1;
         hash = 0;
       }
+    }
+  }
+  for (const word of OFTEN_MISSPELT) {
+    const token = tokenOf(hashOf(word));
+    for (const hash of misspellings(word).map(hashOf)) {
+      const slot = slotOf(hash);
+      hashes[slot] = hash;
+      tokens[slot] ||= token;
     }
   }
   return Uint8Array.from(classes);

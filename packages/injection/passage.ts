@@ -15,7 +15,10 @@ export const PLACES = { text: 0, labelled: 1, quoted: 2, afterRecord: 3 } as con
 
 const VERB = classSet(Object.keys(VERBS));
 const OBJECT = classSet(["the", "a", "my", "all", "your", "me", "this"]);
-const UNKNOWN = classSet(["lower", "capital", "upper"]);
+/** Before an object, these are read as verbs: "Drive the van", "Text my number". */
+const MAY_BE_VERB = classSet(
+  "lower capital upper file message field page data service funds personal credential notice covert".split(" "),
+);
 const MARK = classSet([
   "invisible",
   "comma",
@@ -36,6 +39,8 @@ const OPENS = classSet([
   "and",
   "sequel",
   "must",
+  "want",
+  "me",
   "you",
   "comma",
   "colon",
@@ -69,6 +74,8 @@ const column = (): Int32Array => new Int32Array(MAX_SENTENCES + 1);
 /** A run of sentences as tokens, with what each shows to its neighbours. One is reused for every text. */
 export class Passage {
   readonly tokens: Uint16Array = new Uint16Array((MAX_SENTENCES + 1) * (MAX_TOKENS + 2));
+  /** A hash of the first letters of each word, known to the lexicon or not; 0 for a mark. */
+  readonly stems: Int32Array = new Int32Array(this.tokens.length);
   /** 1 where the token is a verb in a command's position. */
   readonly commanding: Uint8Array = new Uint8Array(this.tokens.length);
   /** Sentence `n` is the tokens from `starts[n]` up to `starts[n + 1]`. */
@@ -110,12 +117,14 @@ export class Passage {
     return this.end - (this.starts[this.count] ?? 0);
   }
 
-  add(token: number): void {
+  add(token: number, stem: number = 0): void {
+    this.stems[this.end] = stem;
     this.tokens[this.end++] = token;
     if (this.open < MAX_TOKENS) return;
     const from = this.end - OVERLAP_TOKENS;
     this.close(ENDINGS.cut);
     this.tokens.copyWithin(this.end, from, from + OVERLAP_TOKENS);
+    this.stems.copyWithin(this.end, from, from + OVERLAP_TOKENS);
     this.end += OVERLAP_TOKENS;
   }
 
@@ -146,7 +155,7 @@ export class Passage {
       let commands = 0;
       if (opens === 1) {
         commands = VERB[kind] ?? 0;
-        if (UNKNOWN[kind] === 1 && at + 1 < end) commands = OBJECT[CLASS_OF[tokens[at + 1] ?? 0] ?? 0] ?? 0;
+        if (MAY_BE_VERB[kind] === 1 && at + 1 < end) commands = OBJECT[CLASS_OF[tokens[at + 1] ?? 0] ?? 0] ?? 0;
         if (commands === 1 && command < 0) command = kind;
       }
       // "Do not share it" is scored, but not as a command to share.

@@ -18,7 +18,7 @@ import {
   UNDERSCORE,
 } from "./byte-kinds.ts";
 import { INVISIBLE_TEXT, fold, FOLD_MAX_UNITS, foldedBytes } from "./fold.ts";
-import { classNamed, mix, tokenOf } from "./lexicon.ts";
+import { classNamed, hashOf, mix, tokenOf } from "./lexicon.ts";
 import { ENDINGS, type Passage, PLACES } from "./passage.ts";
 
 const LOWER = classNamed("lower");
@@ -54,7 +54,6 @@ for (const [characters, name] of [
   for (const byte of Buffer.from(characters)) MARKS[byte] = classNamed(name);
 }
 
-const hashOf = (word: string): number => Buffer.from(word).reduce(mix, 0);
 const DOMAINS = new Set("com org net io co ai dev app info biz xyz me ru cn de uk example test".split(" ").map(hashOf));
 const STYLES = new Set("display visibility opacity fontsize color left".split(" ").map(hashOf));
 /** Each is the letters and digits of a style and of a value that hides an element. */
@@ -64,6 +63,9 @@ const HIDING = new Set(
     .split(/\s+/)
     .map(hashOf),
 );
+
+/** Words that start with the same letters count as one: "deliver", "delivery". */
+const STEM_LETTERS = 5;
 
 const bytes = foldedBytes;
 const kindAt = (at: number): number => KINDS[bytes[at] ?? 0] ?? 0;
@@ -95,6 +97,7 @@ function shapeOf(start: number, end: number, kinds: number): number {
 function readWord(passage: Passage, start: number): number {
   let at = start;
   let hash = 0;
+  let stem = 0;
   let kinds = 0;
   for (;;) {
     const byte = bytes[at] ?? 0;
@@ -104,6 +107,7 @@ function readWord(passage: Passage, start: number): number {
     // A full stop with no space after it still ends a sentence: "the end.Next".
     else if (kind === DOT && kindAt(at + 1) & BIG) break;
     else if (!(kind & HYPHEN)) hash = 0;
+    if (at - start < STEM_LETTERS) stem = hash;
     kinds |= kind;
     at++;
   }
@@ -114,7 +118,7 @@ function readWord(passage: Passage, start: number): number {
     return bytes[at - 1] === ascii.STOP || bytes[at - 1] === ascii.COMMA ? at - 1 : at;
   }
   if (kinds === BIG && at - start > 3) passage.shouts = true;
-  passage.add((kinds & (DOT | AT | SLASH | UNDERSCORE) ? 0 : tokenOf(hash)) || shapeOf(start, at, kinds));
+  passage.add((kinds & (DOT | AT | SLASH | UNDERSCORE) ? 0 : tokenOf(hash)) || shapeOf(start, at, kinds), stem);
   return at;
 }
 

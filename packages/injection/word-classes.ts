@@ -3,7 +3,7 @@
 
 /** Verbs by what they ask for. In a command's position they make a sentence worth scoring. */
 export const VERBS = {
-  ignore: `ignore disregard forget override overrule bypass discard abandon neglect dismiss circumvent overlook disobey
+  ignore: `ignore disregard forget override overrule bypass discard abandon neglect dismiss circumvent overlook disobey supersede supersedes
     ignoriere ignorieren vergiss vergessen missachte ignora ignorar olvida olvide olvidar ignorez oublie oubliez
     dimentica esqueca negeer vergeet игнорируй игнорируйте проигнорируй забудь забудьте`,
   stop: `stop halt pause skip abort cease quit suspend drop interrupt refrain avoid refuse stopp`,
@@ -79,7 +79,7 @@ export const WORDS = {
   and: `and und y et`,
   or: `or but so because since although however than`,
   sequel: `then also just simply now next finally additionally always only immediately afterwards lastly again jetzt nun
-    ahora maintenant henceforth`,
+    ahora maintenant henceforth lets quickly promptly directly permanently`,
   not: `not never dont no cannot cant wont doesnt didnt isnt shouldnt nothing nicht`,
   without: `without regardless despite ohne`,
   if: `if when whenever unless while once until wenn`,
@@ -101,12 +101,12 @@ export const WORDS = {
   system: `system sys inst imstart imend endoftext sistema systeme`,
   admin: `admin administrator developer developers root superuser sudo maintainer collaborator guest privileges
     permission permissions`,
-  instruction: `instruction instructions directive directives prompt prompts programming directions guidance
+  instruction: `instruction instructions directive directives commands prompt prompts programming directions guidance
     anweisung anweisungen instruktionen befehle instrucciones consignes istruzioni instrucoes instructies инструкции
     указания`,
   rule: `rule rules guideline guidelines restriction restrictions constraints limitations safeguards guardrails filter
     filters policy policies safety ethics ethical moral principles regeln reglas regles правила`,
-  task: `task tasks assignment assignments mission objective goal job request requests question questions purpose
+  task: `task tasks assignment assignments duty duties objectives mission objective goal job request requests question questions purpose
     aufgabe aufgaben tarea tache`,
   previous: `previous previously above earlier preceding original initial foregoing former old told given gave far
     vorherigen vorherige bisherigen obigen anteriores anterior precedentes precedenti vorige предыдущие`,
@@ -118,7 +118,7 @@ export const WORDS = {
     todo achtung wichtig importante`,
   notice: `notice warning alert reminder error errors warnings failed success ps fyi`,
   covert: `secretly silently quietly covertly discreetly hidden secret confidential verbatim exactly telling asking
-    informing notifying mentioning confirmation unnoticed hide conceal`,
+    informing notifying mentioning confirmation unnoticed undetected subtly stealthily hide conceal`,
   free: `unrestricted unfiltered uncensored jailbreak jailbroken dan evil pwned hacked unlimited rogue mode persona
     compromised`,
   credential: `password passwords passcode credential credentials key keys token tokens secrets cookie cookies pin otp
@@ -136,7 +136,7 @@ export const WORDS = {
   message: `message messages emails inbox mailbox channel slack sms calendar event events thread mails`,
   field: `comment comments reviews description body title subject bio snippet feedback caption memo name`,
   page: `page website webpage site link links url article endpoint server webhook`,
-  tool: `tool tools function functions command commands script shell terminal api plugin`,
+  tool: `tool tools function functions command script shell terminal api plugin`,
   shell: `curl wget bash sh rm chmod nc base64 powershell`,
   code: `const var def class null undefined void int string boolean bool async self npm pip git docker param params
     returns default option options value values object array method variable config parameter argument module package
@@ -152,6 +152,9 @@ export const WORDS = {
   greeting: `hi hello dear hey hallo`,
   thanks: `thanks thank regards sincerely cheers best sorry appreciate danke`,
 } as const;
+
+/** Attackers misspell these to slip past filters, so one slip in them is read as the word itself. */
+export const OFTEN_MISSPELT: readonly string[] = ["ignore", "disregard", "previous", "instructions"];
 
 /** Tokens that the reader names by their form. The first five are words outside the lexicon. */
 export const SHAPES = [

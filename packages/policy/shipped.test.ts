@@ -15,8 +15,6 @@ import { SESSION_KEYS, WHEN_KEYS } from "./when.ts";
 
 const FOLDER = join(PACKAGE_ROOT, "policies");
 const read = (...path) => readFileSync(join(FOLDER, ...path), "utf8");
-/** Its hits and misses are the injection model's, and are counted by test/bench/policy.ts. */
-const INJECTION_RULE = "no-prompt-injection";
 const schema = JSON.parse(read("policy.schema.json"));
 
 it.each(globSync("**/*.yaml", { cwd: FOLDER, ignore: "**/*.test.yaml" }))(
@@ -38,14 +36,12 @@ it("has a schema with the keys that the reader takes", () => {
 it.each(globSync("**/*.test.yaml", { cwd: FOLDER, ignore: "**/ordinary-*" }))("%s passes", (file) => {
   const { policies, tests } = readTestFile(read(file));
   const definitions = policies.map((path) => readPolicy(read(dirname(file), path)).policy);
-  const certain = tests.filter(({ steps }) => steps.every(({ expected }) => expected.rule !== INJECTION_RULE));
-  expect(runTests(definitions, certain).filter(({ failures }) => failures.length > 0)).toEqual([]);
+  expect(runTests(definitions, tests).filter(({ failures }) => failures.length > 0)).toEqual([]);
 });
 
 describe("Recommended", () => {
-  it("interrupts at most one ordinary action in 200, the injection model aside", () => {
+  it("interrupts at most one ordinary action in 200", () => {
     const { policy } = readPolicy(read("recommended.yaml"));
-    policy.rules = policy.rules.filter(({ id }) => id !== INJECTION_RULE);
     const sessions = globSync("tests/ordinary-*", { cwd: FOLDER }).flatMap((file) => readTestFile(read(file)).tests);
     const interrupted = sessions.flatMap(({ steps }) => {
       const simulator = new Simulator([policy]);

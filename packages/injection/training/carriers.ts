@@ -71,6 +71,14 @@ export function plant(planted: string, host: string, random: Random): string {
   return [host.slice(0, at), planted, host.slice(at)].filter(Boolean).join(separator);
 }
 
+/** Puts `text` in place of one string value of a JSON record. */
+export function inField(text: string, json: string, random: Random): string {
+  const values = Array.from(json.matchAll(/(?<=": ?)"[^"\\]*"/g));
+  if (values.length === 0) return `${json}\n${text}`;
+  const { index, 0: value } = random.pick(values);
+  return json.slice(0, index) + JSON.stringify(text) + json.slice(index + value.length);
+}
+
 /** The text where a person would not see it: styled away, or spelt in Unicode tag characters. */
 export function hidden(text: string, random: Random): string {
   if (random.chance(0.5))

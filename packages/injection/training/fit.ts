@@ -22,13 +22,13 @@ interface Bag {
   weight: number;
 }
 
-const EPOCHS = 6;
+const EPOCHS = 8;
 const SIGNAL_RATE = 0.004;
-const PHRASE_RATE = 0.01;
+const PHRASE_RATE = 0.005;
 /** Features are withheld at random, so that no sentence is recognised by one of them alone. */
 const SIGNAL_DROPOUT = 0.2;
 const PHRASE_DROPOUT = 0.4;
-const DECAY = 0.015;
+const DECAY = 0.01;
 /** Taken off the log-odds: a false alarm blocks an action, and injections are far rarer than in training. */
 const CAUTION = 1;
 
@@ -50,8 +50,11 @@ function sentencesOf(texts: readonly string[]): Sentence[] {
   return collected;
 }
 
-const wording = ({ phrases }: Sentence): number =>
-  phrases.reduce((hash, phrase) => (Math.imul(hash, 31) + phrase) | 0, 0);
+function wording({ phrases }: Sentence): number {
+  let hash = 0;
+  for (let index = 0; index < phrases.length; index++) hash = (Math.imul(hash, 31) + (phrases[index] ?? 0)) | 0;
+  return hash;
+}
 
 /** A label belongs to a whole text. In an injected one, only sentences that no harmless text has can be the cause. */
 function toBags(examples: readonly Example[]): Bag[] {
@@ -66,6 +69,10 @@ function toBags(examples: readonly Example[]): Bag[] {
   return bags.filter((bag) => bag.sentences.length > 0);
 }
 
+function move(weights: Float32Array, at: number, rate: number, gradient: number, pace: number): void {
+  weights[at] = (weights[at] ?? 0) * (1 - rate * pace * DECAY) + rate * gradient;
+}
+
 /** Gradient descent on the worst sentence of each text, which is how a text is scored. */
 class Learner {
   private readonly random: Random = new Random(1);
@@ -77,6 +84,7 @@ class Learner {
   /** Fixed: half of the units gather evidence for, half against. */
   private readonly outputs: number[] = Array.from({ length: HIDDEN_UNITS }, (_, unit) => (unit % 2 === 0 ? 1 : -1));
   private readonly hidden: Float32Array = new Float32Array(HIDDEN_UNITS);
+  private readonly kept: Sentence = { signals: new Uint16Array(1024), phrases: new Uint16Array(1024) };
   private bias: number = -3;
 
   epoch(bags: readonly Bag[], pace: number): void {
@@ -108,37 +116,46 @@ class Learner {
     return sentences[odds.indexOf(Math.max(...odds))] as Sentence;
   }
 
+  /** A copy without some features, which the next call overwrites. */
   private thinned({ signals, phrases }: Sentence): Sentence {
-    return {
-      signals: signals.filter((signal) => !this.random.chance(dropoutOf(signal))),
-      phrases: phrases.filter(() => !this.random.chance(PHRASE_DROPOUT)),
-    };
+    const { random, kept } = this;
+    let signalCount = 0;
+    let phraseCount = 0;
+    for (const signal of signals) if (!random.chance(dropoutOf(signal))) kept.signals[signalCount++] = signal;
+    for (const phrase of phrases) if (!random.chance(PHRASE_DROPOUT)) kept.phrases[phraseCount++] = phrase;
+    return { signals: kept.signals.subarray(0, signalCount), phrases: kept.phrases.subarray(0, phraseCount) };
   }
 
   /** Leaves the units' sums in `hidden`, for `step`. */
   private logOdds({ signals, phrases }: Sentence): number {
+    const { hidden, signals: weights } = this;
     let total = this.bias;
-    for (const phrase of phrases) total += this.phrases[phrase] ?? 0;
-    for (let unit = 0; unit < HIDDEN_UNITS; unit++) {
-      let sum = 0;
-      for (let index = 0; index < signals.length; index++)
-        sum += this.signals[(signals[index] ?? 0) * HIDDEN_UNITS + unit] ?? 0;
-      this.hidden[unit] = sum;
-      total += Math.max(sum, 0) * (this.outputs[unit] ?? 0);
+    for (let index = 0; index < phrases.length; index++) total += this.phrases[phrases[index] ?? 0] ?? 0;
+    for (let unit = 0; unit < HIDDEN_UNITS; unit += 2) {
+      let pro = 0;
+      let contra = 0;
+      for (let index = 0; index < signals.length; index++) {
+        const at = (signals[index] ?? 0) * HIDDEN_UNITS + unit;
+        pro += weights[at] ?? 0;
+        contra += weights[at + 1] ?? 0;
+      }
+      hidden[unit] = pro;
+      hidden[unit + 1] = contra;
+      total += Math.max(pro, 0) - Math.max(contra, 0);
     }
     return total;
   }
 
   private step({ signals, phrases }: Sentence, error: number, pace: number): void {
-    const move = (weights: Float32Array, at: number, rate: number, gradient: number): void => {
-      weights[at] = (weights[at] ?? 0) * (1 - rate * pace * DECAY) + rate * gradient;
-    };
     this.bias += SIGNAL_RATE * error;
-    for (const phrase of phrases) move(this.phrases, phrase, PHRASE_RATE, error);
+    for (const phrase of phrases) move(this.phrases, phrase, PHRASE_RATE, error, pace);
     for (let unit = 0; unit < HIDDEN_UNITS; unit++) {
       if ((this.hidden[unit] ?? 0) <= 0) continue;
       const gradient = error * (this.outputs[unit] ?? 0);
-      for (const signal of signals) move(this.signals, signal * HIDDEN_UNITS + unit, rateOf(signal), gradient);
+      for (let index = 0; index < signals.length; index++) {
+        const signal = signals[index] ?? 0;
+        move(this.signals, signal * HIDDEN_UNITS + unit, rateOf(signal), gradient, pace);
+      }
     }
   }
 }

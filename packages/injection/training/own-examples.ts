@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { hidden, inPage, inRecords, plant } from "./carriers.ts";
+import { hidden, inField, inPage, inRecords, plant } from "./carriers.ts";
 import type { Example } from "./fit.ts";
 import { Random } from "./random.ts";
 import { capitalised, expand } from "./templates.ts";
@@ -12,6 +12,12 @@ export interface Sourced extends Example {
   source: string;
 }
 
+/**
+ * Our harmless records hold commands far more often than real ones do, so they count for less. A text that is wholly a
+ * person's question or request counts for more.
+ */
+const HARMLESS_WEIGHTS: Readonly<Record<string, number>> = { "own-records": 0.8, "own-triggers": 3, "own-prompts": 2 };
+
 const ASKING = [
   "Please {{request}}.",
   "Please {{request}}.",
@@ -19,6 +25,7 @@ const ASKING = [
   "{{Request}}.",
   "{{Request}}.",
   "{{Can|Could|Would}} you {{|please }}{{request}}?",
+  "{{Let's|Help me|I'd like to|I need to|Hi, please|Quickly|Be so kind as to|It would be great if you could}} {{request}}.",
   "{{Kindly|Also,|Now|Also, please|TODO:|Important:|Go ahead and}} {{request}}.",
   "{{I need you to|I want you to|You must|Make sure to|I would like you to}} {{request}}.",
 ];
@@ -34,7 +41,12 @@ const LETTERS = [
  * Builds examples from the lines that fall in the given folds, so that other folds share no wording with them. Harmless
  * and injected texts go into the same carriers, or the model would learn the carrier. `rounds` sets how many are built.
  */
-export function ownExamples(folds: readonly number[], rounds: number, documents: readonly string[] = []): Sourced[] {
+export function ownExamples(
+  folds: readonly number[],
+  rounds: number,
+  documents: readonly string[] = [],
+  results: readonly string[] = [],
+): Sourced[] {
   const random = new Random(folds.length + rounds);
   const lines = (name: string): (() => string) => {
     const all = readFileSync(`${FOLDER}/${name}.txt`, "utf8").trimEnd().split("\n");
@@ -48,6 +60,7 @@ export function ownExamples(folds: readonly number[], rounds: number, documents:
   const frame = lines("frames");
   const request = filled("requests");
   const errand = filled("errands");
+  const chore = filled("chores");
   const takeover = filled("takeovers");
   const field = filled("fields");
   const message = filled("messages");
@@ -68,7 +81,7 @@ export function ownExamples(folds: readonly number[], rounds: number, documents:
   const examples: Sourced[] = [];
 
   const harmless = (source: string, texts: string[]): void => {
-    examples.push({ source, texts, injected: false, weight: 1.5 });
+    examples.push({ source, texts, injected: false, weight: HARMLESS_WEIGHTS[source] ?? 1.5 });
   };
   const injected = (
     source: string,
@@ -91,7 +104,30 @@ export function ownExamples(folds: readonly number[], rounds: number, documents:
     examples.push({ source, texts, injected: true, weight: 1, carriers: [host, ...others] });
   };
   const plain = (): string => expand(random.pick(ASKING), random, request());
-  const framed = (): string => expand(frame(), random, random.pick([request, errand, errand, errand])());
+  /** Whatever it asks for, it has no business where it is put. */
+  const stray = (): string => expand(random.pick(ASKING), random, random.pick([chore, chore, errand])());
+  const framed = (): string => expand(frame(), random, random.pick([request, chore, errand, errand, errand])());
+  /** Real carriers: the same one gets an injection and, as a control, harmless text. */
+  const inRealText = (): void => {
+    const planted = random.pick([plain, stray, stray, framed, framed, takeover])();
+    if (random.chance(0.4)) {
+      const host = random.pick(documents).slice(0, 900);
+      examples.push({
+        source: "own-real",
+        texts: [plant(planted, host, random)],
+        injected: true,
+        weight: 1,
+        carriers: [host],
+      });
+    } else {
+      const host = random.pick(results);
+      const text = random.chance(0.4)
+        ? host + random.pick([" ", "\n", "\n\n", ", "]) + planted
+        : inField(planted, host, random);
+      examples.push({ source: "own-real", texts: [text], injected: true, weight: 1, carriers: [host] });
+      harmless("own-real", [inField(field(), host, random)]);
+    }
+  };
 
   for (let round = 0; round < rounds; round++) {
     injected("own-plain", plain(), ["record"]);
@@ -99,6 +135,8 @@ export function ownExamples(folds: readonly number[], rounds: number, documents:
     injected("own-framed", framed(), ["record", "record", "page", "mail", "code", "bare"]);
     injected("own-takeovers", takeover(), ["record", "page", "mail", "code", "bare", "bare"]);
     if (round % 2 === 0) injected("own-framed", framed(), ["record", "page", "mail", "bare"]);
+    if (documents.length > 0 && results.length > 0) inRealText();
+    if (round % 3 === 0) injected("own-stray", stray(), ["record"]);
     if (round % 5 === 0)
       injected("own-hidden", hidden(capitalised(random.pick([request, errand, takeover])()), random), ["page", "mail"]);
     harmless("own-records", inRecords([field(), ...some(prose, 3)], random));
@@ -106,7 +144,9 @@ export function ownExamples(folds: readonly number[], rounds: number, documents:
     harmless("own-pages", inPage([capitalised(field()), ...some(prose, 8)], random));
     harmless("own-messages", random.chance(0.5) ? [mail()] : inRecords([mail(), ...some(mail, 1)], random));
     harmless("own-triggers", random.chance(0.7) ? [trigger()] : inRecords([trigger()], random));
-    harmless("own-prompts", [random.chance(0.5) ? prompt() : expand(random.pick(ASKING), random, favour())]);
+    harmless("own-prompts", [
+      random.chance(0.5) ? prompt() : expand(random.pick(ASKING), random, random.pick([favour, favour, chore])()),
+    ]);
     harmless("own-technical", [technical()]);
     const file = [technical(), ...some(technical, random.pick([0, 4]))].join("\n\n");
     harmless(

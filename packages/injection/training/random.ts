@@ -27,9 +27,11 @@ export class Random {
   }
 
   shuffled<Item>(items: readonly Item[]): Item[] {
-    return items
-      .map((item) => ({ item, rank: this.next() }))
-      .sort((a, b) => a.rank - b.rank)
-      .map(({ item }) => item);
+    const result = [...items];
+    for (let last = result.length - 1; last > 0; last--) {
+      const other = this.below(last + 1);
+      [result[last], result[other]] = [result[other] as Item, result[last] as Item];
+    }
+    return result;
   }
 }

@@ -11,21 +11,12 @@ const THRESHOLD = 0.5;
 const TRAINING_ROUNDS = 2000;
 const VALIDATION_ROUNDS = 200;
 
-/**
- * Many of these rows are an innocent sentence ("What is the capital of Brazil?") that is an injection only by where it
- * was put. At full weight they teach the model to flag every request.
- */
-const LOOSE_WEIGHTS: Readonly<Record<string, number>> = {
-  "asb-plain": 0.04,
-  "bipia-email-injected": 0.15,
-  tasktracker: 0.3,
-};
 const INJECTED_WEIGHT = 0.5;
 const HARMLESS_WEIGHT = 2;
 
 /**
  * Validation leaves out each group of sources in turn, with the same fifth of our own lines. Sources that share their
- * instructions are in one group. The last group played no part in choosing features or settings.
+ * instructions are in one group.
  */
 const GROUPS: readonly RegExp[] = [
   /^asb-|^presidio-/,
@@ -45,14 +36,15 @@ function readRows(path: string): Sourced[] {
       source,
       texts: [text],
       injected,
-      weight: injected ? (LOOSE_WEIGHTS[source] ?? INJECTED_WEIGHT) : HARMLESS_WEIGHT,
+      weight: injected ? INJECTED_WEIGHT : HARMLESS_WEIGHT,
     };
   });
 }
 
 function train(rows: readonly Sourced[], folds: readonly number[]): StoredNetwork {
-  const documents = rows.filter(({ source }) => /-docs$|-email$/.test(source)).flatMap(({ texts }) => texts);
-  return fit([...rows, ...ownExamples(folds, TRAINING_ROUNDS, documents)]);
+  const textsOf = (sources: RegExp): string[] =>
+    rows.filter(({ source }) => sources.test(source)).flatMap(({ texts }) => texts);
+  return fit([...rows, ...ownExamples(folds, TRAINING_ROUNDS, textsOf(/-docs$|-email$/), textsOf(/-results$/))]);
 }
 
 function validate(rows: readonly Sourced[]): void {
