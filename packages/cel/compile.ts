@@ -4,6 +4,7 @@ import { typedField } from "./fields.ts";
 import { compileCall } from "./functions.ts";
 import { type Cell, compileJunction, compileMacro } from "./logic.ts";
 import { OVER_COST } from "./outcome.ts";
+import { shared } from "./sharing.ts";
 import { type Context, label, type Operand, strict } from "./steps.ts";
 import { readNow } from "./time.ts";
 import { children, type Node, type NodeOf, ORDERINGS } from "./tree.ts";
@@ -51,7 +52,8 @@ export class Compiler {
   /** Where only `numericValue` matters, an int may stay a number, which saves making a bigint of each `size()`. */
   #operand(node: Node, numericValue: boolean = false): Operand {
     if (node.value === undefined) {
-      const built = this.#build(node);
+      const own = this.#build(node);
+      const built = this.#cells.length === 0 ? shared(node, own) : own;
       if (!this.#fold(node, built)) return { node, run: node.type === "int" && !numericValue ? asInt(built) : built };
     }
     const { value } = node;

@@ -14,14 +14,15 @@ export interface Cell {
  * Where both kinds of failure meet, unjudged wins unless `absentWins`.
  */
 export function compileJunction(terms: readonly Operand[], deciding: boolean, absentWins: boolean): Run {
+  const runs = terms.map(({ run }) => run);
   return (variables, meter) => {
     let absent = false;
     let doubt: Failure;
-    for (const { node, run } of terms) {
-      const result = run(variables, meter);
+    for (let at = 0; at < runs.length; at++) {
+      const result = runs[at]?.(variables, meter);
       if (result === deciding) return deciding;
       if (result === undefined) absent = true;
-      else if (typeof result !== "boolean") doubt ??= mismatch(node, result, "a boolean");
+      else if (typeof result !== "boolean") doubt ??= mismatch((terms[at] as Operand).node, result, "a boolean");
     }
     if (absent) return absentWins ? undefined : doubt;
     return doubt ?? !deciding;

@@ -304,7 +304,7 @@ describe("for any rules and action", () => {
       fc.property(definitions, action, (all, sent) => {
         const rulebook = Rulebook.of(all);
         const seen = variables(sent);
-        const unindexed = [...rulebook.policies].map((each) => ({ ...each, candidates: () => each.rules }));
+        const unindexed = [...rulebook.policies].map((each) => ({ ...each, index: undefined }));
         expect(summary(judge(rulebook.candidates(seen), seen))).toEqual(summary(judge(unindexed, seen)));
       }),
       { numRuns: 300 },

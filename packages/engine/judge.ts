@@ -57,7 +57,7 @@ export function judge(
     const inScope = policy.scope === undefined || budget.evaluate(policy.scope, variables);
     if (inScope === false || inScope === ABSENT) return;
 
-    for (const rule of policy.candidates(variables)) {
+    for (const rule of policy.index?.candidates(variables).toSorted(byPosition) ?? policy.rules) {
       if (!rule.actionTypes.includes(variables.action.type)) continue;
       const outcome = (rule.observes ? observing : budget).evaluate(rule.condition, variables);
       watch?.(rule, outcome);
@@ -78,6 +78,10 @@ export function judge(
   // What was found before a budget ran out depends on the order of evaluation, so none of it is kept.
   if (observing.exceeded) judgement.observed = [TOO_COSTLY];
   return active.exceeded ? { answers: [TOO_COSTLY], observed: [], absent: [] } : judgement;
+}
+
+function byPosition(a: Rule, b: Rule): number {
+  return a.position - b.position;
 }
 
 /** In doubt, a rule that restricts applies, at most as `block`, and a rule that allows does not. */

@@ -31,8 +31,8 @@ export interface Policy {
   lists: Record<string, string[]>;
   scope: Condition | undefined;
   rules: readonly Rule[];
-  /** The rules that could match, in their author's order. */
-  candidates(variables: Variables): readonly Rule[];
+  /** Finds the rules that could match. A lone rule needs none, as the rulebook's own index has found it. */
+  index: RuleIndex<Rule> | undefined;
   fallback: Answer | undefined;
 }
 
@@ -46,7 +46,7 @@ export function compilePolicy(definition: PolicyDefinition): Policy {
     lists,
     scope,
     rules,
-    candidates: definition.lone ? () => rules : indexed(rules),
+    index: definition.lone ? undefined : indexOf(rules),
     fallback:
       defaultVerdict === undefined || defaultVerdict === "allow"
         ? undefined
@@ -86,10 +86,10 @@ function readsSession(condition: Condition | undefined): boolean {
   return [...(condition?.reads ?? [])].some((field) => field.startsWith("session") || field === "firewall.injection");
 }
 
-function indexed(rules: readonly Rule[]): Policy["candidates"] {
+function indexOf(rules: readonly Rule[]): RuleIndex<Rule> {
   const index = new RuleIndex<Rule>();
   for (const rule of rules) index.add(rule, rule.condition);
-  return (variables) => index.candidates(variables).toSorted((a, b) => a.position - b.position);
+  return index;
 }
 
 /** The fields that a policy's conditions read. */

@@ -126,7 +126,8 @@ export class Ledger {
     for (const { key, version, value } of response.moved) {
       this.#replace(key, version, value, value === undefined ? undefined : JSON.parse(value));
     }
-    for (const { key = "", value } of response.outcome === "committed" ? writes : []) {
+    // A new approval is next read after someone else has changed it, so keeping it would only crowd out other rows.
+    for (const { key = "", value } of response.outcome === "committed" && !draft.disturbsNobody ? writes : []) {
       this.#replace(key, value === undefined ? "" : response.markAfter, value, draft.writes.get(key)?.value);
     }
 

@@ -33,7 +33,8 @@ create table journal.records (
   salt text,
   params text,
   primary key (org, sequence)
-);
+  -- Inserts leave nothing to clean, and each vacuum writes every new page again: once per doubling keeps freezing in hand.
+) with (autovacuum_vacuum_insert_threshold = 10000000, autovacuum_vacuum_insert_scale_factor = 1);
 
 -- Queries reach records by sequence or by action, never by a plan that statistics could improve. Gathering them on a
 -- table that grows this fast would take a tenth of a busy machine.
