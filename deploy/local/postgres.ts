@@ -28,6 +28,8 @@ shared_buffers = 64MB
 wal_buffers = 8MB
 checkpoint_timeout = 15min
 max_wal_size = 1GB
+# Making a new log file stalls every commit, so those that exist are kept for reuse.
+min_wal_size = 1GB
 maintenance_work_mem = 32MB
 random_page_cost = 1.1
 jit = off
