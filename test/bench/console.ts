@@ -16,6 +16,7 @@ const [RECORDS = 1_000_000, RULES = 10_000, PER_SECOND = 5000] = process.argv.sl
 const TICK_MS = 20;
 const MAX_IN_FLIGHT = 1000;
 const WATCH_MS = 1000;
+const OPENINGS = 3;
 /** Each screen, with what is on it once its data has come. */
 const SCREENS = {
   decisions: "tbody tr",
@@ -82,16 +83,20 @@ try {
   await sleep(5000);
   const [began, before] = [performance.now(), decided];
   for (const [path, ready] of Object.entries(SCREENS)) {
-    const page = await signedInPage(browser, admin);
-    const asked = performance.now();
-    await page.goto(`/#/${path}`, { waitUntil: "commit" });
-    await page.waitForSelector(ready);
-    const opened = performance.now() - asked;
-    const frame = await page.evaluate<number>(LONGEST_FRAME);
+    const openings: string[] = [];
+    let frame = 0;
+    while (openings.length < OPENINGS) {
+      const page = await signedInPage(browser, admin);
+      const asked = performance.now();
+      await page.goto(`/#/${path}`, { waitUntil: "commit" });
+      await page.waitForSelector(ready);
+      openings.push((performance.now() - asked).toFixed(0));
+      frame = Math.max(frame, await page.evaluate<number>(LONGEST_FRAME));
+      await page.close();
+    }
     console.log(
-      `${path.padEnd(24)} opens in ${opened.toFixed(0)} ms (target 1000); longest frame ${frame.toFixed(0)} ms (target 200)`,
+      `${path.padEnd(24)} opens in ${openings.join(", ")} ms (target 1000); longest frame ${frame.toFixed(0)} ms (target 200)`,
     );
-    await page.close();
   }
   const rate = ((decided - before) * 1000) / (performance.now() - began);
   console.log(`${RECORDS} records, ${RULES} rules, ${rate.toFixed(0)} decisions a second (target ${PER_SECOND})`);

@@ -11,7 +11,7 @@ import { workload } from "./race/workload.ts";
 
 const [TURNS = 3, SECONDS = 3] = process.argv.slice(2).map(Number);
 /** Node needs a long while under load to reach full speed; the peers are compiled ahead. */
-const WARM_SECONDS = { nats: 20, http: 10, opa: 4, cerbos: 4 };
+const WARM_SECONDS = { nats: 20, plain: 5, http: 10, opa: 4, cerbos: 4 };
 type Name = keyof typeof WARM_SECONDS;
 const NAMES = Object.keys(WARM_SECONDS) as Name[];
 const IN_FLIGHT = [1, 64, 256];
@@ -21,7 +21,7 @@ const interlock = await startInterlock();
 try {
   const ours = await organisationWith(interlock, work.rules);
   const [opa, cerbos] = [await startOpa(work.rules), await startCerbos(work.rules)];
-  const contenders: Record<Name, Contender> = { nats: ours.nats, http: ours.http, opa, cerbos };
+  const contenders: Record<Name, Contender> = { nats: ours.nats, plain: ours.plain, http: ours.http, opa, cerbos };
   for (const name of NAMES) await load(contenders[name], work, 128, WARM_SECONDS[name]);
 
   const turns = new Map<string, Figures[]>();
@@ -52,6 +52,7 @@ try {
     console.log(`${what}: ${(figure(key, which) / figure(peer, which)).toFixed(2)} (target ${target})`);
   ratio("NATS against OPA, 64 in flight", "nats 64", "opa 64", "perSecond", "2, goal 3");
   ratio("NATS against OPA, 256 in flight", "nats 256", "opa 256", "perSecond", "3, goal 4");
+  ratio("The same without the SDK's batches", "plain 256", "opa 256", "perSecond", "3, goal 4");
   ratio("HTTP against OPA, 256 in flight", "http 256", "opa 256", "perSecond", "1.5, goal 2");
   ratio("p99 against OPA's, 64 in flight", "nats 64", "opa 64", "p99Ms", "0.5, goal 0.25");
   ratio("p99 against OPA's, 256 in flight", "nats 256", "opa 256", "p99Ms", "0.5, goal 0.25");
@@ -61,6 +62,7 @@ try {
     ["nats", 1],
     ["nats", 64],
     ["http", 256],
+    ["plain", 256],
     ["nats", 256],
   ] as const) {
     const cpu = await cpuPerRequest(interlock, () => load(contenders[name], work, inFlight, SECONDS));
