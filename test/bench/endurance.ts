@@ -9,29 +9,44 @@ import { workload } from "./race/workload.ts";
 const MINUTES = Number(process.argv[2] ?? 10);
 const RECORDS = 5_000_000;
 const TURN_SECONDS = 10;
-/** The first turns warm up; these many after them stand for an empty journal, and as many at the end for a full one. */
-const [WARM_TURNS, COMPARED_TURNS] = [2, 3];
+const [WARM_TURNS, COMPARED_TURNS] = [3, 5];
 
 const work = workload(1000);
 const interlock = await startInterlock();
 try {
   const { nats } = await organisationWith(interlock, work.rules);
-  const turns: { rate: number; memory: number }[] = [];
-  for (let records = 0; records < RECORDS || turns.length * TURN_SECONDS < MINUTES * 60;) {
+  const memories: number[] = [];
+  for (let records = 0; records < RECORDS || memories.length * TURN_SECONDS < MINUTES * 60;) {
     const { count, perSecond, p99Ms } = await load(nats, work, 256, TURN_SECONDS);
     const memory = total(usageOf(interlock, megabytes));
     records += count;
-    turns.push({ rate: perSecond, memory });
+    memories.push(memory);
     console.log(
-      `${turns.length * TURN_SECONDS} s: ${records} records, ${Math.round(perSecond)} a second, p99 ${p99Ms.toFixed(0)} ms, ${memory.toFixed(0)} MB`,
+      `${memories.length * TURN_SECONDS} s: ${records} records, ${Math.round(perSecond)} a second, p99 ${p99Ms.toFixed(0)} ms, ${memory.toFixed(0)} MB`,
     );
   }
-  const [first, last] = [turns.slice(WARM_TURNS, WARM_TURNS + COMPARED_TURNS), turns.slice(-COMPARED_TURNS)];
-  const share = (which: "rate" | "memory"): string =>
-    ((100 * median(last.map((turn) => turn[which]))) / median(first.map((turn) => turn[which]))).toFixed(0);
+  const memoryOf = (some: number[]): string => median(some).toFixed(0);
+  const [early, late] = [
+    memoryOf(memories.slice(WARM_TURNS, WARM_TURNS + COMPARED_TURNS)),
+    memoryOf(memories.slice(-COMPARED_TURNS)),
+  ];
   console.log(
-    `At the end against the start: throughput ${share("rate")}% (target 80), memory ${share("memory")}% (target: flat)`,
+    `Memory: ${early} MB at the start, ${late} MB at the end, ${Math.max(...memories).toFixed(0)} MB at most (target: flat)`,
   );
+
+  // The machine's speed drifts over minutes, so the full journal takes turns with a new one.
+  const fresh = await startInterlock();
+  try {
+    const empty = (await organisationWith(fresh, work.rules)).nats;
+    await load(empty, work, 256, 3 * TURN_SECONDS);
+    const shares: number[] = [];
+    while (shares.length < COMPARED_TURNS) {
+      shares.push((await load(nats, work, 256, 2)).perSecond / (await load(empty, work, 256, 2)).perSecond);
+    }
+    console.log(`Throughput against a new journal: ${(100 * median(shares)).toFixed(0)}% (target 80)`);
+  } finally {
+    await fresh.stop();
+  }
 } finally {
   await interlock.stop();
 }
