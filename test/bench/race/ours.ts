@@ -61,6 +61,6 @@ export async function organisationWith(interlock: OwnInterlock, rules: readonly 
     nats: { decides: async (action, expected) => (await sdk.decide(action)).verdict === expected },
     plain: { decides: async (action, expected) => (await alone(action)).verdict === expected },
     http: { decides: async (action, expected) => (await post<{ verdict: string }>(action)).verdict === expected },
-    close: async () => void (await Promise.all([sdk.close(), connection.close()])),
+    close: () => sdk.close().then(() => connection.close()),
   };
 }
