@@ -167,7 +167,7 @@ export type CommitResponse = Message<"interlock.v1.CommitResponse"> & {
   firstSequence: bigint;
 
   /**
-   * The mark changes with every write to the organisation's state, and is the version of what that write wrote.
+   * The mark changes with every write but those of `keeps_mark`. What a commit wrote has `mark_after` as its version.
    *
    * @generated from field: string mark_before = 3;
    */
